@@ -1,0 +1,3 @@
+"""A course that grades itself."""
+
+__version__ = "0.1.0"

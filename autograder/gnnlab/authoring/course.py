@@ -1,0 +1,93 @@
+"""A course folder: its settings, and the assignments in it."""
+
+import importlib.util
+import re
+import secrets
+import shutil
+import sys
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from gnnlab.errors import GnnlabError
+from gnnlab.worker.limits import Limits
+
+FOLDERS = ("assignments", "course", "hidden_tests", "reference")
+SETTINGS = "course/course.toml"
+_ENGINE = Path(__file__).resolve().parents[1]
+T = TypeVar("T")
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True):
+    title: str
+    seed: str
+    limits: dict[str, int | float] = {}
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        if not (self.root / SETTINGS).is_file():
+            raise GnnlabError(f"{root} is not a course: it has no {SETTINGS}")
+        self.settings = read_toml(self.root / SETTINGS, Settings)
+        try:
+            self.limits = msgspec.convert(vars(Limits(**self.settings.limits)), Limits)  # type: ignore[arg-type]
+        except (TypeError, msgspec.ValidationError) as error:
+            raise GnnlabError(f"{self.root / SETTINGS}: in [limits]: {error}") from None
+
+    @classmethod
+    def find(cls, root: Path | None = None) -> "Course":
+        """The course named, else the one that holds the current folder, else the bundled one."""
+        if root:
+            return cls(root)
+        here = [Path.cwd(), *Path.cwd().parents]
+        return next((cls(path) for path in here if (path / SETTINGS).is_file()), None) or bundled()
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("assignments/*/checks.py"))
+
+    @property
+    def secrets(self) -> list[Path]:
+        return [self.root, *(self.root / folder for folder in FOLDERS)]
+
+    def activate(self) -> None:
+        """Make `import course` and `import reference` mean this course's."""
+        for package in ("course", "reference"):
+            init = self.root / package / "__init__.py"
+            if getattr(sys.modules.get(package), "__file__", None) == str(init):
+                continue
+            for loaded in [name for name in sys.modules if name.partition(".")[0] == package]:
+                del sys.modules[loaded]
+            spec = importlib.util.spec_from_file_location(package, init)
+            assert spec and spec.loader
+            sys.modules[package] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[package])
+
+    def copy_to(self, target: Path) -> None:
+        """A copy with a seed of its own, so that its hidden inputs are nobody else's."""
+        taken = [folder for folder in FOLDERS if (target / folder).exists()]
+        if taken:
+            raise GnnlabError(f"{target} already has {', '.join(taken)}: choose another folder")
+        clutter = shutil.ignore_patterns("__pycache__", ".*")
+        for folder in FOLDERS:
+            shutil.copytree(
+                self.root / folder, target / folder, ignore=clutter, copy_function=shutil.copyfile
+            )
+        settings = (target / SETTINGS).read_text(encoding="utf-8")
+        fresh = re.sub(r"(?m)^seed\s*=.*$", f'seed = "{secrets.token_hex(16)}"', settings)
+        (target / SETTINGS).write_text(fresh, encoding="utf-8")
+
+
+def bundled() -> Course:
+    """Inside the package when installed from a wheel, around it in a checkout."""
+    inside = _ENGINE / "bundled"
+    return Course(inside if inside.is_dir() else _ENGINE.parents[1])
+
+
+def read_toml(path: Path, schema: type[T]) -> T:
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=schema)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise GnnlabError(f"{path}: {error}") from None

@@ -1,0 +1,78 @@
+"""The answer key: what the reference and each known mistake reply, worked out once a batch."""
+
+import functools
+import traceback
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gnnlab.authoring.assignment import Assignment
+from gnnlab.authoring.variants import Variant
+from gnnlab.errors import GnnlabError
+from gnnlab.kit import text
+from gnnlab.kit.calls import in_process
+from gnnlab.kit.checks import Check, Question
+from gnnlab.kit.frozen import course_picture
+from gnnlab.kit.hints import KnownMistake, same_reply
+from gnnlab.kit.judging import Exam
+from gnnlab.kit.student import Ask
+
+
+class Key:
+    def __init__(self, assignment: Assignment, seed: str, *, public_only: bool = False) -> None:
+        self._assignment = assignment
+        self._live = in_process(assignment.reference)
+        # The reference's replies: to all that is asked of a right answer, and as expected values.
+        self.asked: dict[str, dict[bytes, bytes]] = {q.id: {} for q in assignment.questions}
+        self.expected: dict[bytes, bytes] = {}
+        assignment.course.activate()
+        self.exam = Exam(
+            questions=assignment.questions,
+            checks=[check for check in assignment.checks if not (public_only and check.hidden)],
+            seed=seed,
+            reference=lambda request: self.expected.get(request) or self._live(request),
+            parameters=assignment.parameters,
+            mistakes=functools.cache(self._known_mistakes),
+            picture=course_picture(),
+        )
+        for question in assignment.questions:
+            for check in self.exam.checks:
+                if check.question == question.id:
+                    self._rehearse(question, check)
+
+    def answering_with(self, variant: Variant) -> Ask:
+        return in_process(self._assignment.reference | variant.answers)
+
+    def _rehearse(self, question: Question, check: Check) -> None:
+        asked = self.asked[question.id]
+
+        def ask(request: bytes) -> bytes:
+            asked[request] = self._live(request)
+            return asked[request]
+
+        def expect(request: bytes) -> bytes:
+            self.expected[request] = asked.get(request) or self._live(request)
+            return self.expected[request]
+
+        where = f"{self._assignment.name}: check {check.name} of {question.id}"
+        try:
+            problem, _ = replace(self.exam, reference=expect).run(check, question, ask)
+        except Exception:
+            raise GnnlabError(f"{where} is broken:\n{traceback.format_exc(limit=-3)}") from None
+        if problem:
+            raise GnnlabError(f"{where} fails the reference:\n{text.problem(problem)}")
+
+    def _known_mistakes(self, question: Question) -> Sequence[KnownMistake]:
+        known = []
+        for mistake in self._assignment.mistakes:
+            if self._assignment.question_of(mistake) is not question:
+                continue
+            ask = self.answering_with(mistake)
+            replies = {request: ask(request) for request in self.asked[question.id]}
+            telltales = {
+                request: reply
+                for request, reply in replies.items()
+                if not same_reply(reply, self.asked[question.id][request])
+            }
+            if telltales:
+                known.append(KnownMistake(mistake.name, mistake.hint, telltales))
+        return known

@@ -1,0 +1,78 @@
+"""The student kit: one zip that Python imports from."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import gnnlab.kit
+from gnnlab.authoring.assignment import Assignment
+from gnnlab.authoring.key import Key
+from gnnlab.kit import codec
+from gnnlab.kit.frozen import RECORDING, package_name
+
+
+def student_kit(assignment: Assignment) -> bytes:
+    package = package_name(assignment.name)
+    checks = {
+        f"{package}/__init__.py": b"",
+        f"{package}/checks.py": (assignment.folder / "checks.py").read_bytes(),
+        f"{package}/{RECORDING}": codec.encode(_recording(assignment)),
+    }
+    return as_zip(_engine() | _helpers(assignment) | checks)
+
+
+def grading_kit(assignment: Assignment) -> bytes:
+    """What a notebook needs of the kit while it is graded, when `grader` does nothing."""
+    return as_zip(_helpers(assignment))
+
+
+def as_zip(files: Mapping[str, bytes]) -> bytes:
+    """The same files always give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _engine() -> dict[str, bytes]:
+    folder = Path(gnnlab.kit.__file__).parent
+    files = [folder.parent / "__init__.py", *folder.glob("*.py")]
+    return {path.relative_to(folder.parents[1]).as_posix(): path.read_bytes() for path in files}
+
+
+def _helpers(assignment: Assignment) -> dict[str, bytes]:
+    root = assignment.course.root
+    files = [path for path in root.glob("course/**/*.py") if not path.parent.name.startswith(".")]
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
+
+
+def _recording(assignment: Assignment) -> dict[str, object]:
+    key = Key(assignment, seed="", public_only=True)
+    caught = {
+        mistake.name
+        for mistake in assignment.mistakes
+        for question in [assignment.question_of(mistake)]
+        for check in key.exam.checks
+        if check.question == question.id
+        and key.exam.run(check, question, key.answering_with(mistake))[0]
+    }
+    return {
+        "parameters": assignment.parameters,
+        "replies": key.expected,
+        "mistakes": {
+            question.id: [
+                (mistake.hint, mistake.telltales)
+                for mistake in key.exam.mistakes(question)
+                if mistake.name in caught
+            ]
+            for question in assignment.questions
+        },
+        "hidden_points": {
+            question.id: sum(c.points for c in assignment.checks_of(question) if c.hidden)
+            for question in assignment.questions
+        },
+    }

@@ -1,0 +1,46 @@
+"""The handout filled in: with the reference, or with any mix of variants."""
+
+from collections.abc import Mapping
+
+from gnnlab.authoring.assignment import Assignment
+from gnnlab.authoring.handout import WRITE_HERE, answer_mark, is_answer_cell
+from gnnlab.authoring.snippets import names_imported_by, source_file
+from gnnlab.authoring.variants import Variant
+from gnnlab.kit.cells import Cell, heading
+from gnnlab.kit.checks import Question
+
+
+def answer_code(assignment: Assignment, question: Question, variant: Variant | None = None) -> str:
+    """A question's answer cell. What the variant leaves out comes from the reference."""
+    reference = source_file(assignment.reference_file)
+    sources = {name: (reference, reference.answers(name)[name]) for name in question.answers}
+    if variant:
+        kind = "mistakes" if variant.hint else "alternatives"
+        file = source_file(assignment.hidden_folder / f"{kind}.py")
+        sources |= {name: (file, node) for name, node in file.answers(variant.name).items()}
+    given = names_imported_by(assignment.setup) | set(assignment.answers)
+    root = assignment.course.root
+    parts = [part for file, node in sources.values() for part in file.runnable(node, given, root)]
+    return "\n\n\n".join(dict.fromkeys(parts))
+
+
+def filled(assignment: Assignment, answers: Mapping[str, str]) -> list[Cell]:
+    """The handout with these answers, code or written, by question id."""
+    cells = []
+    written = None
+    for cell in assignment.handout:
+        written = next(
+            (id for id in assignment.written if heading(id).search(cell.source)), written
+        )
+        id = next((id for id in answers if is_answer_cell(cell, id)), None)
+        if id:
+            cell = Cell(True, f"{answer_mark(id)}\n{answers[id]}")
+        elif cell.source == WRITE_HERE and written in answers:
+            cell = Cell(False, answers[written])
+        cells.append(cell)
+    return cells
+
+
+def right_answers(assignment: Assignment) -> dict[str, str]:
+    code = {question.id: answer_code(assignment, question) for question in assignment.questions}
+    return code | {id: written.model_answer.strip() for id, written in assignment.written.items()}

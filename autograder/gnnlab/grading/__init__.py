@@ -1,0 +1,1 @@
+"""From submissions to results, and the gradebook that keeps them."""

@@ -1,0 +1,110 @@
+"""One submission, from its files to its result."""
+
+import contextlib
+import traceback
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gnnlab.authoring.assignment import Assignment
+from gnnlab.authoring.key import Key
+from gnnlab.authoring.packing import grading_kit
+from gnnlab.errors import Ambiguous, SandboxError, Unreadable
+from gnnlab.intake.choosing import Wanted, Work, choose
+from gnnlab.intake.files import read_files
+from gnnlab.intake.students import Submission
+from gnnlab.kit.cells import cells_to_run, written_answer
+from gnnlab.kit.failures import Kind
+from gnnlab.kit.records import QuestionResult
+from gnnlab.records import CellProblem, Result, Status, WrittenAnswer
+from gnnlab.sandbox.probe import probe
+from gnnlab.sandbox.server import Sandbox
+from gnnlab.sandbox.session import Session
+
+_PROBED_SUBMISSIONS = 3
+
+
+@dataclass(frozen=True)
+class Judge:
+    assignment: Assignment
+    key: Key
+    sandbox: Sandbox
+
+    def grade(self, submission: Submission) -> Result:
+        """Never raises: whatever goes wrong becomes a status without a score."""
+        blank = Result(submission.student, Status.MISSING, submission.name)
+        if not submission.paths:
+            return replace(blank, reason="nothing was handed in")
+        try:
+            return self._graded(blank, find_work(self.assignment, submission))
+        except Unreadable as error:
+            return replace(blank, status=Status.UNREADABLE, reason=str(error))
+        except Ambiguous as error:
+            return replace(blank, status=Status.AMBIGUOUS, reason=str(error))
+        except SandboxError as error:
+            return replace(blank, status=Status.GRADER_ERROR, reason=str(error))
+        except Exception:
+            return replace(blank, status=Status.GRADER_ERROR, reason=traceback.format_exc(limit=-4))
+
+    def _graded(self, blank: Result, work: Work) -> Result:
+        assignment = self.assignment
+        code, notes = cells_to_run(work.cells, assignment.handout, assignment.answers)
+        with Session(self.sandbox, code, work.support) as session:
+            questions = self.key.exam.judge(session.ask)
+        written = [
+            WrittenAnswer(id, q.title, q.points, written_answer(id, work.cells, assignment.handout))
+            for id, q in assignment.written.items()
+        ]
+        return replace(
+            blank,
+            status=Status.GRADED,
+            file=work.file,
+            submission_hash=work.digest,
+            notes=work.notes + notes,
+            cells=session.problems,
+            output=session.output,
+            questions=[self._with_cause(q, work, session.problems) for q in questions],
+            written=written,
+        )
+
+    def _with_cause(
+        self, result: QuestionResult, work: Work, problems: list[CellProblem]
+    ) -> QuestionResult:
+        """Point from an answer that was never defined to the cell that failed to define it."""
+        kinds = {check.problem.kind for check in result.checks if check.problem}
+        if not kinds & {Kind.MISSING, Kind.NOT_STARTED}:
+            return result
+        [names] = [q.answers for q in self.assignment.questions if q.id == result.id]
+        for problem in reversed(problems):
+            cell = work.cells[problem.cell - 1]
+            if problem.kind is not Kind.NOT_STARTED and any(map(cell.defines, names)):
+                where = f" ({problem.trace.splitlines()[0]})" if problem.trace else ""
+                cause = f"Cell {problem.cell}, which defines it, failed: {problem.message}{where}"
+                return replace(result, cause=cause)
+        return result
+
+
+def find_work(assignment: Assignment, submission: Submission) -> Work:
+    others = [name for name in assignment.course.names if name != assignment.name]
+    wanted = Wanted(assignment.name, assignment.answers, assignment.handout, others)
+    return choose(read_files(submission.paths), wanted)
+
+
+@contextlib.contextmanager
+def open_judge(
+    assignment: Assignment, secrets: Collection[Path] = (), kit: bytes | None = None
+) -> Iterator[Judge]:
+    """A judge whose sandbox is proven to hide the course and these other paths."""
+    course = assignment.course
+    handout = {assignment.kit_name: kit or grading_kit(assignment)}
+    with Sandbox(handout, assignment.setup, course.limits, [*course.secrets, *secrets]) as sandbox:
+        key = Key(assignment, course.settings.seed)  # while the server warms up
+        answers = [assignment.reference_file, *assignment.hidden_folder.glob("*.*")]
+        files = [file for path in secrets for file in _some_files(path)]
+        probe(sandbox, [*answers, course.root / "course" / "course.toml", *files])
+        yield Judge(assignment, key, sandbox)
+
+
+def _some_files(path: Path) -> list[Path]:
+    files = (file for file in path.rglob("*") if file.is_file()) if path.is_dir() else iter([path])
+    return [file for file, _ in zip(files, range(_PROBED_SUBMISSIONS), strict=False)]

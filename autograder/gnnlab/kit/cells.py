@@ -1,0 +1,78 @@
+"""A notebook as its text alone, which is all that every editor keeps."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cell:
+    is_code: bool
+    source: str
+
+    @classmethod
+    def read(cls, cell_type: str, source: str | Iterable[str]) -> "Cell":
+        text = "".join(source).replace("\r\n", "\n").replace("\r", "\n")
+        return cls(cell_type == "code", text.lstrip("\ufeff").rstrip())
+
+    def defines(self, name: str) -> bool:
+        pattern = rf"^[ \t]*(?:(?:def|class)[ \t]+{name}\b|{name}[ \t]*(?::[^=\n]+)?=(?!=))"
+        return self.is_code and bool(name in self.source and re.search(pattern, self.source, re.M))
+
+
+def heading(question: str) -> re.Pattern[str]:
+    """Matches the line that opens a question, such as `### w1. Why it works (2 points)`."""
+    return re.compile(rf"^(#{{1,6}})[ \t]*{re.escape(question)}(?:[.:].*)?$", re.M | re.I)
+
+
+def written_answer(question: str, cells: Sequence[Cell], handout: Sequence[Cell]) -> str | None:
+    """What the student added between the question's heading and the handout's next heading.
+
+    None when the heading is gone, since the answer may then be anywhere.
+    """
+    given = {line.strip() for cell in handout for line in cell.source.splitlines()} - {""}
+    headings = {
+        line.partition(".")[0]
+        for cell in handout
+        if not cell.is_code
+        for line in cell.source.splitlines()
+        if line.startswith("#")
+    }
+    opening = heading(question)
+    lines: list[str] | None = None
+    inside = False
+    for cell in cells:
+        for line in [*cell.source.splitlines(), ""]:
+            if line.startswith("#") and not cell.is_code:
+                if opening.match(line):
+                    inside, lines = True, lines or []
+                    continue
+                inside = inside and line.partition(".")[0] not in headings
+            # A formula's own delimiters also occur in the handout.
+            if inside and lines is not None and (line.strip() not in given or len(line) < 4):
+                lines.append(line)
+    if lines is None:
+        return None
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    return text if re.search(r"\w", text) else ""
+
+
+def cells_to_run(
+    cells: Sequence[Cell], handout: Sequence[Cell], answers: Sequence[str]
+) -> tuple[dict[int, str], list[str]]:
+    """Code by cell number, and notes. An untouched stub does not undo an answer above it."""
+    code: dict[int, str] = {}
+    notes = []
+    given = set(handout)
+    answered: set[str] = set()
+    for number, cell in enumerate(cells, 1):
+        if not (cell.is_code and cell.source):
+            continue
+        names = set(filter(cell.defines, answers))
+        if cell not in given:
+            answered |= names
+        elif names and names <= answered:
+            notes.append(f"Cell {number} was skipped: it is an untouched stub, answered above.")
+            continue
+        code[number] = cell.source
+    return code, notes

@@ -1,0 +1,46 @@
+"""Recognising a known mistake by what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gnnlab.kit.compare import alike
+from gnnlab.kit.failures import Failure, Stopped
+from gnnlab.kit.student import Ask, read_reply
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    """`telltales` maps each request on which it differs from the reference to its reply."""
+
+    name: str
+    hint: str
+    telltales: dict[bytes, bytes]
+
+
+def same_reply(one: bytes, other: bytes) -> bool:
+    return one == other or alike(_outcome(one), _outcome(other))
+
+
+def recognise(mistakes: Sequence[KnownMistake], ask: Ask) -> KnownMistake | None:
+    """The one mistake that explains the answer best, if it explains most of what it should."""
+    requests = dict.fromkeys(request for mistake in mistakes for request in mistake.telltales)
+    try:
+        replies = {request: ask(request) for request in requests}
+    except Stopped:
+        return None
+
+    def fit(mistake: KnownMistake) -> tuple[float, int]:
+        hits = sum(same_reply(replies[asked], told) for asked, told in mistake.telltales.items())
+        return hits / len(mistake.telltales), hits
+
+    fits = [fit(mistake) for mistake in mistakes]
+    best = max(fits, default=(0, 0))
+    return mistakes[fits.index(best)] if best[0] > 0.5 and fits.count(best) == 1 else None
+
+
+def _outcome(reply: bytes) -> tuple[object, ...]:
+    try:
+        value, changed = read_reply(reply)
+    except Failure as failure:
+        return "failed", str(failure)
+    return "changed" if changed else "returned", value

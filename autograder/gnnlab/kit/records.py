@@ -1,0 +1,88 @@
+"""What grading a question produced. Every page and message is a rendering of these."""
+
+from dataclasses import dataclass, field, replace
+
+from gnnlab.kit.failures import SUMMARIES, Kind
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A value laid out for reading, with its wrong entries marked."""
+
+    label: str
+    rows: list[list[str]]
+    marked: list[tuple[int, int]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why a check failed. `exception` is a built-in exception's name, never the student's text."""
+
+    kind: Kind
+    message: str
+    exception: str = ""
+    trace: str = ""
+    call: str = ""
+    inputs: list[Shown] = field(default_factory=list)
+    outputs: list[Shown] = field(default_factory=list)
+    picture: str = ""
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    title: str
+    points: float
+    hidden: bool
+    problem: Problem | None
+    hint: str = ""
+
+    def for_student(self) -> "CheckResult":
+        """Without anything that was made from hidden inputs."""
+        if not self.hidden or self.problem is None:
+            return self
+        kind, exception = self.problem.kind, self.problem.exception
+        summary = f"Your code raised {exception}." if exception else SUMMARIES[kind]
+        return replace(self, problem=Problem(kind, summary, exception))
+
+
+@dataclass(frozen=True)
+class QuestionResult:
+    """`cause` points to the failed cell or earlier question to look at first."""
+
+    id: str
+    title: str
+    checks: list[CheckResult]
+    mistake: str = ""
+    hint: str = ""
+    cause: str = ""
+
+    @property
+    def score(self) -> float:
+        return round(sum((check.points for check in self.checks if check.problem is None), 0.0), 6)
+
+    @property
+    def points(self) -> float:
+        return round(sum((check.points for check in self.checks), 0.0), 6)
+
+    @property
+    def passed(self) -> bool:
+        return all(check.problem is None for check in self.checks)
+
+    @property
+    def first_failure(self) -> CheckResult | None:
+        return next((check for check in self.checks if check.problem), None)
+
+    def for_student(self) -> list[CheckResult]:
+        return [check.for_student() for check in self.checks]
+
+    @property
+    def started(self) -> bool:
+        return bool(self.cause) or not all(
+            check.problem is not None and check.problem.kind in (Kind.NOT_STARTED, Kind.MISSING)
+            for check in self.checks
+        )
+
+
+def in_words(points: float) -> str:
+    return f"{points:g} point{'' if points == 1 else 's'}"

@@ -1,0 +1,117 @@
+"""Starting and stopping the fork server."""
+
+import dataclasses
+import json
+import os
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+
+from gnnlab.errors import SandboxError
+from gnnlab.sandbox import paths
+from gnnlab.worker.limits import Limits
+
+BOOT = "from gnnlab.worker.server import main; main()"
+
+
+class Sandbox:
+    """One warm server, shared by any number of judges.
+
+    `handout` is the files that lie beside every notebook, and `setup` the cell that loads them.
+    """
+
+    def __init__(
+        self, handout: Mapping[str, bytes], setup: str, limits: Limits, secrets: Collection[Path]
+    ) -> None:
+        if sys.platform != "linux":
+            raise SandboxError("the sandbox needs Linux")
+        self.handout = handout
+        self.limits = limits
+        self.root = Path(tempfile.mkdtemp(prefix="gnnlab-")).resolve()
+        self.root.chmod(0o711)
+        home = self.root / "handout"
+        home.mkdir()
+        for name, content in handout.items():
+            (home / name).write_bytes(content)
+        settings = {
+            "root": str(self.root),
+            "setup": setup,
+            "limits": dataclasses.asdict(limits),
+            "readable": [str(path) for path in [home, *paths.readable([self.root, *secrets])]],
+            "listable": [str(path) for path in paths.library_folders() if path.is_dir()],
+        }
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        with theirs, tempfile.TemporaryFile("w+") as stdin:
+            json.dump(settings, stdin)
+            stdin.seek(0)
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-s", "-c", BOOT, str(theirs.fileno())],
+                stdin=stdin,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                cwd=home,
+                env=environment(home),
+                start_new_session=True,
+            )
+
+    def fork(self, scratch: Path) -> tuple[socket.socket, socket.socket]:
+        """Ask for a worker. Returns its channel and its leash."""
+        (channel, their_channel), (leash, their_leash) = socket.socketpair(), socket.socketpair()
+        with their_channel, their_leash:
+            try:
+                theirs = [their_channel.fileno(), their_leash.fileno()]
+                socket.send_fds(self._control, [os.fsencode(scratch)], theirs)
+            except OSError:
+                raise self.failure() from None
+        return channel, leash
+
+    def failure(self) -> SandboxError:
+        log = os.pread(self._log.fileno(), 1 << 20, 0).decode(errors="replace").strip()
+        return SandboxError(f"the fork server stopped: {log.rpartition(chr(10))[2] or 'killed'}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._control.shutdown(socket.SHUT_RDWR)
+        self._control.close()
+        if self._process.wait() != 0:
+            remove_tree(self.root)
+        self._log.close()
+
+
+def environment(home: Path) -> dict[str, str]:
+    usual = {Path(folder).resolve() for folder in site.getsitepackages()}
+    folders = [
+        path for path in [paths.ENGINE.parent, *paths.package_folders()] if path not in usual
+    ]
+    # Some processors need these for right results, and some Pythons the last to start at all.
+    kept = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH")
+    return {name: os.environ[name] for name in kept if name in os.environ} | {
+        "GNNLAB_GRADING": "1",
+        "HOME": str(home),
+        "IPYTHONDIR": str(home),
+        "LC_ALL": "C.UTF-8",
+        "MALLOC_ARENA_MAX": "1",
+        "MPLBACKEND": "agg",
+        "MPLCONFIGDIR": str(platformdirs.user_cache_path("gnnlab") / "matplotlib"),
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONPATH": os.pathsep.join(map(str, folders)),
+        "PYTHONUTF8": "1",
+    }
+
+
+def remove_tree(path: Path) -> None:
+    # Unlike shutil.rmtree, rm copes with any depth.
+    subprocess.run(["/bin/rm", "-rf", path], check=False)

@@ -1,0 +1,14 @@
+"""What one submission may use. A course can change these under `[limits]` in course.toml."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    call_seconds: float = 2
+    cell_seconds: float = 5
+    notebook_seconds: float = 60
+    memory_mb: int = 512
+    disk_mb: int = 32
+    files: int = 1000
+    threads: int = 32

@@ -1,0 +1,127 @@
+"""The fork server: imports the libraries once, then forks one worker for each submission.
+
+Workers inherit its memory, so it is never told a solution, a check or a submission. A judge sends
+it a scratch folder and two sockets. The worker talks on the first. The second is a leash: when
+the judge lets go, or dies, the worker is killed and its exit status sent back.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import traceback
+import warnings
+from pathlib import Path
+from typing import Any, NoReturn
+
+import seccompy
+
+from gnnlab.kit import codec
+from gnnlab.kit.shell import Shell
+from gnnlab.worker import confine
+from gnnlab.worker.limits import Limits
+from gnnlab.worker.serve import frame, serve
+from gnnlab.worker.syscalls import build_filter
+
+_WARM_UP = """
+import matplotlib.backends.backend_agg, matplotlib.pyplot, numpy, scipy.linalg, scipy.sparse.linalg
+numpy.linalg.eigh(numpy.random.default_rng(0).random((9, 9)) @ numpy.eye(9))
+repr(scipy.sparse.csr_array(numpy.eye(2)).toarray())
+del matplotlib, numpy, scipy
+%matplotlib inline
+"""
+
+
+class Server:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings = settings
+        self._filter = build_filter()
+        self._shell = Shell()
+        self._workers: dict[socket.socket, int] = {}
+        warnings.simplefilter("ignore")
+        seccompy.supported()  # looks for libc, which takes a process
+        for source in (_WARM_UP, settings["setup"]):
+            if problems := self._shell.run(source, "<setup>"):
+                raise RuntimeError(f"the setup cell failed: {problems[0]['message']}")
+        gc.freeze()  # or each worker's collector would copy every page
+
+    def run(self, control: socket.socket) -> None:
+        selector = selectors.PollSelector()
+        selector.register(control, selectors.EVENT_READ)
+        while True:
+            for key, _ in selector.select():
+                if key.fileobj is not control:
+                    selector.unregister(key.fileobj)
+                    self._end(key.data)
+                    continue
+                scratch, sockets, _, _ = socket.recv_fds(control, 4096, 2)
+                if not scratch:
+                    return
+                channel, leash = (socket.socket(fileno=fd) for fd in sockets)
+                with channel:
+                    pid = os.fork()
+                    if pid == 0:
+                        self._become_worker(channel, Path(os.fsdecode(scratch)))
+                self._workers[leash] = pid
+                selector.register(leash, selectors.EVENT_READ, leash)
+
+    def end_all(self) -> None:
+        for leash in list(self._workers):
+            self._end(leash)
+
+    def _end(self, leash: socket.socket) -> None:
+        pid = self._workers.pop(leash)
+        os.kill(pid, signal.SIGKILL)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        with leash, contextlib.suppress(OSError):
+            leash.sendall(str(status).encode())
+
+    def _become_worker(self, channel: socket.socket, scratch: Path) -> NoReturn:
+        try:
+            try:
+                self._isolate(channel, scratch)
+                greeting: int | str = os.getpid()
+            except Exception:
+                greeting = traceback.format_exc(limit=0).strip()
+            channel.sendall(frame(codec.encode(greeting)))
+            if isinstance(greeting, int):
+                serve(channel, self._shell, scratch)
+        finally:
+            os._exit(1)
+
+    def _isolate(self, channel: socket.socket, scratch: Path) -> None:
+        null = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(null, standard)
+        os.closerange(3, channel.fileno())
+        os.closerange(channel.fileno() + 1, 2**31 - 1)
+        os.chdir(scratch)
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+        settings = self._settings
+        limits = Limits(**settings["limits"])
+        confine.confine(scratch, settings["readable"], settings["listable"], limits, self._filter)
+
+
+def main() -> None:
+    settings = json.load(sys.stdin)
+    os.umask(0o077)
+    status = 1
+    try:
+        server = Server(settings)
+        try:
+            server.run(socket.socket(fileno=int(sys.argv[1])))
+        finally:
+            server.end_all()
+        status = 0
+    except Exception as error:
+        print(repr(error), file=sys.__stderr__, flush=True)
+    finally:
+        # Done here so that nothing is left even when the grader is killed.
+        subprocess.run(["/bin/rm", "-rf", settings["root"]], check=False)
+        os._exit(status)

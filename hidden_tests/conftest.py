@@ -1,0 +1,1 @@
+from gnnlab.pytest_plugin import *  # noqa: F403

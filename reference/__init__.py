@@ -1,0 +1,1 @@
+"""The solutions, one module for each assignment."""
