@@ -1,0 +1,1 @@
+"""Timings, run by hand. docs/performance.md has the figures."""

@@ -20,7 +20,14 @@ def computed_from(namespace: dict[str, Any], sources: list[str]) -> list[str]:
     derived = set(sources)
 
     def mentions(node: ast.AST) -> bool:
-        return any(isinstance(part, ast.Name) and part.id in derived for part in ast.walk(node))
+        match node:
+            case ast.Name(id=name):
+                return name in derived
+            case ast.Attribute(attr="shape") | ast.Call(func=ast.Name(id="len")):
+                return False  # the graph's size is given
+            case ast.Call(func=ast.Attribute(attr="zeros_like")):
+                return False
+        return any(map(mentions, ast.iter_child_nodes(node)))
 
     def assign(target: ast.expr, value: ast.expr, inherited: bool, replaces: bool) -> None:
         match target, value:

@@ -15,7 +15,7 @@ def kite() -> Array:
 
 
 def two_rings() -> Array:
-    """Eight nodes: a triangle and a six-cycle that share an edge, a chord, and one leaf."""
+    """Eight nodes: a six-cycle, node 2 joined to three of its nodes, and the leaf 7."""
     return _drawn("01110000 10101000 11001000 10000100 01100010 00010010 00001101 00000010")
 
 

@@ -21,8 +21,8 @@ def picture(inputs: Mapping[str, Any], wrong: Array | None) -> str:
     if A is None or not 0 < len(A) <= _MOST_NODES:
         return ""
     n = len(A)
-    pairs = np.zeros((n, n), bool)
-    nodes = np.zeros(n, bool)
+    pairs: Array = np.zeros((n, n), bool)
+    nodes: Array = np.zeros(n, bool)
     if wrong is not None and wrong.ndim and len(wrong) == n:
         per_node = any(name in inputs for name in _FEATURES)
         if wrong.shape == (n, n) and not per_node:

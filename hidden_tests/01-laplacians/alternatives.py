@@ -8,7 +8,7 @@ from gnnlab.authoring import alternative
 @alternative
 class HandWithNumpy:
     D_hand = np.diag([2.0, 3.0, 2.0, 1.0])
-    L_hand = np.matrix("2 -1 -1 0; -1 3 -1 -1; -1 -1 2 0; 0 -1 0 1")
+    L_hand = D_hand + np.array([[0, -1, -1, 0], [-1, 0, -1, -1], [-1, -1, 0, 0], [0, -1, 0, 0]])
 
 
 @alternative

@@ -1,5 +1,6 @@
 """One assignment's files, loaded and held to agree with one another."""
 
+import ast
 import functools
 import hashlib
 import inspect
@@ -145,7 +146,12 @@ def _load(path: Path) -> dict[str, Any]:
     linecache.cache[str(path)] = (len(source), None, source.splitlines(keepends=True), str(path))
     names: dict[str, Any] = {"__name__": "__main__", "__file__": str(path)}
     try:
-        exec(compile(source, path, "exec"), names)
+        tree = ast.parse(source, path)
+        # The second would silently replace the first, and its points with it.
+        defined = [n.name for n in tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)]
+        if twice := [name for name in defined if defined.count(name) > 1]:
+            raise NameError(f"it defines {twice[0]} twice")
+        exec(compile(tree, path, "exec"), names)
     except Exception as error:
         lines = traceback.format_exception(error, limit=-2)[1:]
         raise GnnlabError(f"cannot load {path}:\n{''.join(lines).rstrip()}") from None

@@ -33,7 +33,7 @@ class Course:
         self.settings = read_toml(self.root / SETTINGS, Settings)
         try:
             self.limits = msgspec.convert(vars(Limits(**self.settings.limits)), Limits)  # type: ignore[arg-type]
-        except (TypeError, msgspec.ValidationError) as error:
+        except (TypeError, ValueError, msgspec.ValidationError) as error:
             raise GnnlabError(f"{self.root / SETTINGS}: in [limits]: {error}") from None
 
     @classmethod

@@ -35,7 +35,7 @@ def filled(assignment: Assignment, answers: Mapping[str, str]) -> list[Cell]:
         id = next((id for id in answers if is_answer_cell(cell, id)), None)
         if id:
             cell = Cell(True, f"{answer_mark(id)}\n{answers[id]}")
-        elif cell.source == WRITE_HERE and written in answers:
+        elif cell.source == WRITE_HERE and written and written in answers:
             cell = Cell(False, answers[written])
         cells.append(cell)
     return cells

@@ -15,6 +15,7 @@ MAX_CELLS = 2000
 MAX_CELL_CODE = 300_000
 MAX_TEXT = 4_000_000
 _CHUNK = 1 << 20
+_FIRST_LINE = "pass  # not a header"
 _NOT_NOTEBOOKS = {
     b"%pdf": "a PDF file",
     b"<": "an HTML page",
@@ -56,8 +57,8 @@ def read_script(data: bytes) -> list[Cell]:
     form = "py:percent" if re.search(r"(?m)^# %%(?!\w)", text) else "py:light"
     cells: list[Cell] = []
     # The leading line keeps jupytext from taking the student's first comment for a header.
-    for found in jupytext.reads(f"pass\n\n{text}\n", form).cells[1:]:
-        cell = Cell.read(found.cell_type, found.source)
+    for found in jupytext.reads(f"{_FIRST_LINE}\n\n{text}\n", form).cells:
+        cell = Cell.read(found.cell_type, found.source.removeprefix(_FIRST_LINE))
         if cells and cell.is_code and re.match(r"(else|elif|except|finally)\b", cell.source):
             cell = Cell(True, f"{cells.pop().source}\n{cell.source}")
         cells.append(_as_prose(cell) or cell)

@@ -1,6 +1,7 @@
 """A notebook as its text alone, which is all that every editor keeps."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -30,31 +31,41 @@ def written_answer(question: str, cells: Sequence[Cell], handout: Sequence[Cell]
 
     None when the heading is gone, since the answer may then be anywhere.
     """
-    given = {line.strip() for cell in handout for line in cell.source.splitlines()} - {""}
-    headings = {
-        line.partition(".")[0]
-        for cell in handout
-        if not cell.is_code
-        for line in cell.source.splitlines()
-        if line.startswith("#")
-    }
+    given = {cell.source for cell in handout}
+    prose = [line for cell in handout if not cell.is_code for line in cell.source.splitlines()]
+    headings = {line.partition(".")[0] for line in prose if line.startswith("#")}
     opening = heading(question)
-    lines: list[str] | None = None
-    inside = False
+    prompt = _section(handout, opening, headings) or []
+    found = _section(cells, opening, headings)
+    if found is None:
+        return None
+    # Whole cells go first, so that a line the answer shares with the prompt, such as $$, stays.
+    left = Counter(line.strip() for _, line in prompt)
+    left -= Counter(line.strip() for cell, line in found if cell.source in given)
+    lines = []
+    for cell, line in found:
+        if line.strip() and left[line.strip()] and cell.source not in given:
+            left[line.strip()] -= 1
+        elif cell.source not in given:
+            lines.append(line)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def _section(
+    cells: Sequence[Cell], opening: re.Pattern[str], headings: set[str]
+) -> list[tuple[Cell, str]] | None:
+    lines: list[tuple[Cell, str]] = []
+    inside = seen = False
     for cell in cells:
         for line in [*cell.source.splitlines(), ""]:
             if line.startswith("#") and not cell.is_code:
                 if opening.match(line):
-                    inside, lines = True, lines or []
+                    inside = seen = True
                     continue
                 inside = inside and line.partition(".")[0] not in headings
-            # A formula's own delimiters also occur in the handout.
-            if inside and lines is not None and (line.strip() not in given or len(line) < 4):
-                lines.append(line)
-    if lines is None:
-        return None
-    text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
-    return text if re.search(r"\w", text) else ""
+            if inside:
+                lines.append((cell, line))
+    return lines if seen else None
 
 
 def cells_to_run(

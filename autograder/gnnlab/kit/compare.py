@@ -74,9 +74,7 @@ def _compare_arrays(
         wrong = _differences(found, expected, finite, atol)
         if wrong.any():
             where = _first(wrong)
-            values = f"{found[where].item():.6g}, where {expected[where].item():.6g} is expected"
-            if expected.dtype.kind == "b":
-                values = f"{found[where]}, where {expected[where]} is expected"
+            values = f"{_number(found[where])}, where {_number(expected[where])} is expected"
             count = f" {wrong.sum()} of {wrong.size} entries are wrong." if where else ""
             failure = Failure(Kind.VALUES, f"{what}{_at(where)} is {values}.{count}")
             failure.wrong = wrong
@@ -154,6 +152,10 @@ def _first(mask: Any) -> tuple[int, ...]:
 
 def _at(where: tuple[int, ...]) -> str:
     return f" at {list(where)}" if where else ""
+
+
+def _number(value: Any) -> str:
+    return f"{value.item() + 0.0:.6g}" if value.dtype.kind == "f" else str(value)
 
 
 def _name(value: object) -> str:

@@ -57,7 +57,7 @@ def _grid(label: str, array: Any, wrong: Any) -> Shown:
         label += f", slice {[int(i) for i in first[:-2]]}"
         array, wrong = array[first[:-2]], wrong[first[:-2]]
     array, wrong = np.atleast_2d(array, wrong)
-    row, column = (0, 0, *first)[-2:]
+    row, column = [0, 0, *map(int, first)][-2:]
     top, left = row - row % _MAX_ROWS, column - column % _MAX_COLUMNS
     window = np.s_[top : top + _MAX_ROWS, left : left + _MAX_COLUMNS]
     if array[window].shape != array.shape:

@@ -27,7 +27,12 @@ def package_folders() -> list[Path]:
 
 
 def library_folders() -> set[Path]:
-    wanted = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *package_folders(), *_SYSTEM]
+    wanted: list[str | Path] = [
+        sysconfig.get_path("stdlib"),
+        f"{sys.base_prefix}/lib",
+        *package_folders(),
+        *_SYSTEM,
+    ]
     found = {Path(path).resolve() for path in wanted if Path(path).exists()}
     return {path for path in found if found.isdisjoint(path.parents)}
 

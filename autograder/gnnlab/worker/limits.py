@@ -12,3 +12,7 @@ class Limits:
     disk_mb: int = 32
     files: int = 1000
     threads: int = 32
+
+    def __post_init__(self) -> None:
+        if not all(value > 0 for value in vars(self).values()):
+            raise ValueError("every limit must be above 0")

@@ -20,7 +20,7 @@ _ALLOWED = """
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait sendto recvfrom
     getsockname nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
-    getpid getppid gettid getuid geteuid getgid getegid getgroups getrusage getrandom
+    getpid getppid gettid getuid geteuid getgid getegid getresuid getgroups getrusage getrandom
     uname sysinfo sched_yield sched_getaffinity exit exit_group
 """
 # Landlock does not cover these. They report success, so that copying a file still works.

@@ -14,9 +14,7 @@ def invented_notebook(assignment: Assignment, number: int) -> list[Cell]:
     """The same number always gives the same student."""
     rng = random.Random(number)
     skill = rng.betavariate(4, 1.2)
-    answers = dict.fromkeys(
-        assignment.written, f"Invented student {number} writes a sentence here."
-    )
+    answers = dict.fromkeys(assignment.written, f"Invented student {number} writes this.")
     for question in assignment.questions:
         mistakes, alternatives = (
             [variant for variant in variants if assignment.question_of(variant) is question]

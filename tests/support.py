@@ -1,0 +1,91 @@
+"""What several test files share."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+
+from gnnlab.authoring import handout
+from gnnlab.authoring.assignment import Assignment
+from gnnlab.authoring.course import Course, bundled
+from gnnlab.authoring.solution import filled, right_answers
+from gnnlab.kit.cells import Cell
+
+ROOT = Path(__file__).parents[1]
+GNNLAB = Path(sys.executable).with_name("gnnlab")
+ASSIGNMENTS = bundled().names
+
+
+def run(*command, status=0, env=None, **options):
+    done = subprocess.run(
+        [str(word) for word in command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        env=os.environ | (env or {}),
+        **options,
+    )
+    assert done.returncode == status, done.stdout[-6000:]
+    return done.stdout
+
+
+def gnnlab(*arguments, **options):
+    return run(GNNLAB, *arguments, **options)
+
+
+def make_venv(path, *packages, python=sys.executable):
+    uv = Path(sys.executable).with_name("uv")
+    run(uv, "venv", "--quiet", "--python", python, path)
+    run(uv, "pip", "install", "--quiet", "--link-mode=copy", "--python", path, *packages)
+    return path / "bin"
+
+
+def linear_algebra_course(folder):
+    shutil.copytree(ROOT / "tests" / "algebra", folder)
+    handout.sync(Assignment(Course(folder), "01-vectors"))
+    return folder
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def notebook(assignment, before=(), after=(), **answers):
+    """The solution as a file, with some answers replaced and some code cells added."""
+    cells = filled(assignment, right_answers(assignment) | answers)
+    added = [[Cell(True, source) for source in sources] for sources in (before, after)]
+    return handout.as_ipynb([*added[0], *cells, *added[1]])
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def grades(out):
+    with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+class Page(HTMLParser):
+    """A page's text, tags and attribute names, as a browser would find them."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.text, self.tags, self.attributes = "", set(), set()
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, data):
+        self.text += data
