@@ -64,7 +64,7 @@ def main(name: str, size: int, runs: int) -> None:
         times = [grade(name, folder, size, watch_memory=False)[0] for _ in range(runs)]
     median = statistics.median(times)
     click.echo(
-        f"{name}: {size} submissions in {median:.2f} s (from {min(times):.2f} to {max(times):.2f}), "
+        f"{name}: {size} submissions in {median:.2f} s ({min(times):.2f} to {max(times):.2f}), "
         f"{size / median:.1f} a second, peak memory {peak / 2**20:.0f} MB"
     )
 

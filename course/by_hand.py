@@ -6,17 +6,18 @@ from gnnlab.kit import Student
 
 
 def assert_by_hand(student: Student, *names: str) -> None:
-    computed = student.drive(computed_from, ["A", "graphs", "kite"])
+    computed = student.drive(computed_from_the_graph)
     for name in names:
         assert not (isinstance(computed, list) and name in computed), (
             f"`{name}` is computed from the graph. Work it out on paper, and type the numbers."
         )
 
 
-def computed_from(namespace: dict[str, Any], sources: list[str]) -> list[str]:
-    """A driver: the variables whose value, in the cells run so far, derives from `sources`."""
+def computed_from_the_graph(namespace: dict[str, Any]) -> list[str]:
+    """A driver: the variables whose value, in the cells run so far, derives from `A`."""
     import ast
 
+    sources = ("A", "graphs", "kite")
     derived = set(sources)
 
     def mentions(node: ast.AST) -> bool:

@@ -6,7 +6,6 @@ import numpy as np
 
 from course.arrays import Array
 from gnnlab.kit import Student, as_array, assert_close
-from gnnlab.kit.student import Call
 
 # A right draw fails each statistical test with a probability of about exp(-28), or 1e-12.
 _SURPRISE = 28
@@ -36,9 +35,7 @@ def node_by_node(answers: dict[str, Any], A: Array, H: Array, W: Array, b: Array
 def assert_is_gcn_layer(student: Student, A: Array, H: Array, W: Array, b: Array) -> None:
     """The student's message and update, however they share the work, make up the GCN layer."""
     layer = student.gcn_layer.expected(student.gcn_propagation_matrix.expected(A), H, W, b)
-    rows = student.drive(node_by_node, A, H, W, b)
-    # So that a failure shows the inputs and draws the graph, as it does for a plain call.
-    student.last_call = Call("message_then_update", {"A": A, "H": H, "W": W, "b": b})
+    rows = student.drive(node_by_node, A=A, H=H, W=W, b=b)
     assert_close(rows, layer, "The layer made of your two functions")
 
 
@@ -90,16 +87,11 @@ def assert_uniform(matrices: dict[str, Array]) -> None:
     )
 
 
-def seeded_weights(answers: dict[str, Any], seed: int, *sizes: Any) -> Any:
-    """A driver. A generator that is sent keeps its state but not its seed, which `spawn` reads."""
-    return answers["init_weights"](*sizes, np.random.default_rng(seed))
-
-
 def assert_follows_generator(student: Student, seed: int, *sizes: Any) -> None:
     """The weights depend on the generator that is passed, and on nothing else."""
     expected = student.init_weights.expected(*sizes, np.random.default_rng(0))
     first, again, other = (
-        _by_name(student.drive(seeded_weights, one, *sizes), *expected)
+        _by_name(student.init_weights(*sizes, np.random.default_rng(one)), *expected)
         for one in (seed, seed, seed + 1)
     )
     for name, W in first.items():

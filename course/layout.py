@@ -1,5 +1,7 @@
 """Where to put a graph's nodes."""
 
+import functools
+
 import numpy as np
 
 from course.arrays import Array
@@ -9,8 +11,12 @@ _STEPS, _STARTS, _SMALL = 80, 12, 16
 
 def layout(A: Array) -> Array:
     """Points in the unit square, shape (n, 2), whose distances follow the graph's."""
-    n = len(A)
-    hops = np.where((A != 0) | (A.T != 0), 1.0, np.inf)
+    return _layout(len(A), ((A != 0) | (A.T != 0)).tobytes()).copy()
+
+
+@functools.lru_cache(maxsize=64)
+def _layout(n: int, joined: bytes) -> Array:
+    hops = np.where(np.frombuffer(joined, bool).reshape(n, n), 1.0, np.inf)
     np.fill_diagonal(hops, 0)
     for via in range(n):
         hops = np.minimum(hops, hops[:, [via]] + hops[[via], :])

@@ -13,33 +13,40 @@ _WIDTH, _MARGIN, _RADIUS = 190, 22, 11
 _WRONG = "#e0533d"
 # Inputs are recognised by the names that the course's signatures give them.
 _MATRICES = ("A", "A_hat", "L", "B")
-_FEATURES = ("H", "X", "x")
+_FEATURES = ("H", "X", "x")  # a row for each node
 
 
 def picture(inputs: Mapping[str, Any], wrong: Array | None) -> str:
-    A = _graph_in(inputs, wrong)
+    member = 0
+    if wrong is not None and wrong.ndim == 3:
+        member = int(np.argwhere(wrong)[0, 0])
+        wrong = wrong[member]
+    if "perm" in inputs:
+        wrong = None  # the result numbers the nodes differently
+    A = _graph_in(inputs, member)
     if A is None or not 0 < len(A) <= _MOST_NODES:
         return ""
     n = len(A)
     pairs: Array = np.zeros((n, n), bool)
     nodes: Array = np.zeros(n, bool)
     if wrong is not None and wrong.ndim and len(wrong) == n:
-        per_node = any(name in inputs for name in _FEATURES)
-        if wrong.shape == (n, n) and not per_node:
+        if any(name in inputs for name in [*_FEATURES, "messages"]):
+            nodes = np.asarray(wrong.reshape(n, -1).any(axis=1))
+        elif wrong.shape == (n, n):
             pairs, nodes = wrong & ~np.eye(n, dtype=bool), np.diag(wrong)
-        elif wrong.ndim <= 2:
-            nodes = wrong.reshape(n, -1).any(axis=1)
     # A derived matrix's entries are not the graph's weights.
     return _svg(A, nodes, pairs, weights="A" in inputs)
 
 
-def _graph_in(inputs: Mapping[str, Any], wrong: Array | None) -> Array | None:
+def _graph_in(inputs: Mapping[str, Any], member: int) -> Array | None:
     for name in _MATRICES:
-        matrix = inputs.get(name)
-        matrix = matrix.toarray() if hasattr(matrix, "toarray") else matrix  # type: ignore[union-attr]
+        matrix: Any = inputs.get(name)
+        matrix = matrix.toarray() if hasattr(matrix, "toarray") else matrix
+        if isinstance(matrix, np.ndarray) and matrix.ndim == 3 and member < len(matrix):
+            matrix = matrix[member]
         if isinstance(matrix, np.ndarray) and matrix.ndim == 2 and len(matrix) == matrix.shape[1]:
             return matrix * ~np.eye(len(matrix), dtype=bool)
-    edges = inputs.get("edge_index")
+    edges = inputs.get("edge_index", np.transpose(inputs.get("edges", 0)))
     if not isinstance(edges, np.ndarray) or edges.ndim != 2 or len(edges) != 2:
         return None
     counts = [len(inputs[name]) for name in _FEATURES if name in inputs]
@@ -49,7 +56,7 @@ def _graph_in(inputs: Mapping[str, Any], wrong: Array | None) -> Array | None:
     drawn = np.zeros((n, n))
     for source, target in edges.T:
         drawn[target, source] = source != target
-    return drawn
+    return np.maximum(drawn, drawn.T) if "edges" in inputs else drawn
 
 
 def _svg(A: Array, nodes: Array, pairs: Array, weights: bool) -> str:

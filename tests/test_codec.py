@@ -22,7 +22,7 @@ numeric = arrays.arrays(
     arrays.boolean_dtypes() | arrays.integer_dtypes() | arrays.floating_dtypes(),
     arrays.array_shapes(min_dims=0, min_side=0),
 )
-SAMPLE = encode({"a": [np.eye(2), sparse.csr_array(np.eye(3)), (1, {2}), np.random.default_rng(1)]})
+SAMPLE = encode({"a": [np.eye(2), sparse.csr_array(np.eye(3)), (1, {2})]})
 
 
 def framed(tree, tail=b""):
@@ -51,7 +51,9 @@ def test_sparse_matrices_keep_their_entries(form):
 def test_a_generator_goes_on_where_it_was():
     rng = np.random.default_rng(5)
     rng.random(3)
-    assert decode(encode(rng)).random() == rng.random()
+    sent = decode(encode(rng, functions=True), functions=True)
+    assert sent.random() == rng.random()
+    assert sent.spawn(1)[0].random() == rng.spawn(1)[0].random()
 
 
 def test_other_numbers_and_collections_become_plain():

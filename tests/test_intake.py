@@ -70,6 +70,12 @@ def test_files_are_grouped_by_student(tmp_path):
     assert {each.student: len(each.paths) for each in found} == {"a.b": 2, "c.d": 1, "\ufffd": 1}
 
 
+def test_names_in_any_script_are_kept(tmp_path):
+    students = {"例\u3000一", "a\u200cb", "a\u00a0b"}
+    write_files(tmp_path, {f"{student}.ipynb": "" for student in students})
+    assert {each.student for each in find_submissions([tmp_path], {})} == students
+
+
 def test_a_link_is_not_followed(tmp_path):
     (tmp_path / "a.ipynb").symlink_to(__file__)
     with pytest.raises(Unreadable, match="is a link"):

@@ -4,7 +4,7 @@ import pytest
 from scipy.sparse import csgraph
 
 from course import graphs
-from course.by_hand import computed_from
+from course.by_hand import computed_from_the_graph
 from reference import laplacians as right
 
 
@@ -62,4 +62,4 @@ def test_random_graphs_are_irregular_and_directed_ones_asymmetric(seed):
     ],
 )
 def test_by_hand_is_told_from_computed(cells, computed):
-    assert ("L" in computed_from({"In": cells}, ["A"])) == computed
+    assert ("L" in computed_from_the_graph({"In": cells})) == computed

@@ -8,17 +8,18 @@ from dataclasses import replace
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.variants import Variant
 from gnnlab.errors import GnnlabError
-from gnnlab.kit import text
 from gnnlab.kit.calls import in_process
 from gnnlab.kit.checks import Check, Question
 from gnnlab.kit.frozen import course_picture
 from gnnlab.kit.hints import KnownMistake, same_reply
 from gnnlab.kit.judging import Exam
-from gnnlab.kit.student import Ask
+from gnnlab.kit.student import Ask, Student
 
 
 class Key:
     def __init__(self, assignment: Assignment, seed: str, *, public_only: bool = False) -> None:
+        if not __debug__:
+            raise GnnlabError("checks are `assert`s, which Python's -O option would skip")
         self._assignment = assignment
         self._live = in_process(assignment.reference)
         # The reference's replies: to all that is asked of a right answer, and as expected values.
@@ -27,25 +28,29 @@ class Key:
         assignment.course.activate()
         self.exam = Exam(
             questions=assignment.questions,
-            checks=[check for check in assignment.checks if not (public_only and check.hidden)],
+            checks=[
+                self._rehearse(question, check, seed)
+                for question in assignment.questions
+                for check in assignment.checks_of(question)
+                if not (public_only and check.hidden)
+            ],
             seed=seed,
             reference=lambda request: self.expected.get(request) or self._live(request),
             parameters=assignment.parameters,
             mistakes=functools.cache(self._known_mistakes),
             picture=course_picture(),
         )
-        for question in assignment.questions:
-            for check in self.exam.checks:
-                if check.question == question.id:
-                    self._rehearse(question, check)
 
     def answering_with(self, variant: Variant) -> Ask:
         return in_process(self._assignment.reference | variant.answers)
 
-    def _rehearse(self, question: Question, check: Check) -> None:
+    def _rehearse(self, question: Question, check: Check, seed: str) -> Check:
+        """Run a check on the reference. One that only compares need never make its inputs again."""
         asked = self.asked[question.id]
+        requests = []
 
         def ask(request: bytes) -> bytes:
+            requests.append(request)
             asked[request] = self._live(request)
             return asked[request]
 
@@ -54,12 +59,21 @@ class Key:
             return self.expected[request]
 
         where = f"{self._assignment.name}: check {check.name} of {question.id}"
+        rehearsal = Student(question, ask, expect, self._assignment.parameters)
         try:
-            problem, _ = replace(self.exam, reference=expect).run(check, question, ask)
+            check.function(rehearsal, check.generator(seed))
+        except AssertionError as error:
+            raise GnnlabError(f"{where} fails the reference: {error}") from None
         except Exception:
             raise GnnlabError(f"{where} is broken:\n{traceback.format_exc(limit=-3)}") from None
-        if problem:
-            raise GnnlabError(f"{where} fails the reference:\n{text.problem(problem)}")
+        if len(rehearsal.comparisons) < len(requests):
+            return check
+
+        def compare_again(student: Student, rng: object) -> None:
+            for call, request in rehearsal.comparisons:
+                student.repeat(call, request)
+
+        return replace(check, function=compare_again)
 
     def _known_mistakes(self, question: Question) -> Sequence[KnownMistake]:
         known = []

@@ -1,6 +1,7 @@
 """A submission's files, read into memory. Nothing is ever unpacked onto the disk."""
 
 import io
+import re
 import stat
 import zipfile
 import zlib
@@ -13,6 +14,8 @@ MAX_BYTES = 256 << 20
 MAX_FILES = 5000
 MAX_DEPTH = 32
 MAX_ZIP_NESTING = 3
+# Control characters, bytes that were not text, and marks that reverse what follows.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _CLUTTER = {"__macosx", "__pycache__", "desktop.ini", "site-packages", "thumbs.db", "venv"}
 
 
@@ -22,7 +25,7 @@ def is_clutter(name: str) -> bool:
 
 def printable(name: str) -> str:
     """A file name as text that any page, database or terminal can take."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in name)
+    return _UNSAFE.sub("\ufffd", name)
 
 
 def read_files(paths: Iterable[Path]) -> dict[PurePosixPath, bytes]:

@@ -115,7 +115,7 @@ def _perform(namespace: Namespace, request: dict[str, Any]) -> tuple[object, lis
     args, kwargs = request["args"], request["kwargs"]
     if request["action"] == "drive":
         with _forbidding(request["without"]):
-            return args[0](namespace, *args[1:], **kwargs), []
+            return args[0](namespace, **kwargs), []
     [name] = request["names"]
     if request["action"] == "read":
         return namespace[name], []

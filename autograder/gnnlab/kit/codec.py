@@ -35,7 +35,7 @@ class CodecError(ValueError):
 
 
 def encode(value: object, *, functions: bool = False) -> bytes:
-    """`functions` lets a check send a callback or a driver, as its source."""
+    """`functions` lets a check send a generator, or a callback or driver as its source."""
     writer = _Writer(functions)
     try:
         tree = json.dumps(writer.tree(value, 0), separators=(",", ":")).encode()
@@ -104,8 +104,9 @@ class _Writer:
             return float(value)
         if isinstance(value, bytes):
             return {"bytes": self.array(np.frombuffer(value, np.uint8), depth)}
-        if isinstance(value, np.random.Generator):
-            return {"generator": self.tree(value.bit_generator.state, depth + 1)}
+        if isinstance(value, np.random.Generator) and self.functions:
+            bits = value.bit_generator  # the seed too, which `spawn` draws on
+            return {"generator": self.items([bits.seed_seq.state, bits.state], depth)}  # type: ignore[attr-defined]
         if isinstance(value, FunctionType) and self.functions:
             return {"function": [value.__name__, _source_of(value.__code__)]}
         if isinstance(value, complex) or hasattr(value, "__array__"):
@@ -164,9 +165,10 @@ class _Reader:
                 return self.array(*body["array"]).tobytes()
             case "sparse":
                 return _sparse(*self.items(body, depth))
-            case "generator":
-                bits = np.random.PCG64(0)
-                bits.state = self.value(body, depth + 1)
+            case "generator" if self.functions:
+                seed, state = self.items(body, depth)
+                bits = np.random.PCG64(np.random.SeedSequence(**seed))
+                bits.state = state
                 return np.random.Generator(bits)
             case "function" if self.functions:
                 return _function(*body)

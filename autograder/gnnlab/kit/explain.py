@@ -22,42 +22,49 @@ def explain(failure: Failure, call: Call | None, picture: Picture | None) -> Pro
     kind, message = failure.kind, str(failure)
     if kind in (Kind.NOT_STARTED, Kind.MISSING):
         return Problem(kind, message)
-    inputs = call.inputs if call else {}
+    inputs, wrong = call.inputs if call else {}, failure.wrong
+    shown = [show(name, value, member=_member(wrong)) for name, value in inputs.items()]
     outputs = []
     if failure.compared:
         expected, found = failure.compared
-        outputs = [show("expected", expected, failure.wrong), show("found", found, failure.wrong)]
+        outputs = [show("expected", expected, wrong), show("found", found, wrong)]
     return Problem(
         kind,
         message,
         exception=_builtin_exception(message) if kind is Kind.ERROR else "",
         trace=failure.trace,
         call=f"{call.name}({', '.join(inputs)})" if call and inputs else "",
-        inputs=[show(name, value) for name, value in inputs.items()],
+        inputs=shown,
         outputs=outputs,
-        picture=picture(inputs, failure.wrong) if picture and inputs else "",
+        picture=picture(inputs, wrong) if picture and inputs else "",
     )
 
 
-def show(label: str, value: Any, wrong: "np.ndarray[Any, Any] | None" = None) -> Shown:
+def show(label: str, value: Any, wrong: Any = None, member: int = 0) -> Shown:
+    """Of a stack of matrices, shows the one with the first wrong entry, or else `member`."""
     if is_sparse(value) and max(value.shape) <= 100:
         label, value = f"{label}, sparse", value.toarray()
     if isinstance(value, np.ndarray) and value.ndim and value.size:
-        return _grid(label, value, np.zeros(value.shape, bool) if wrong is None else wrong)
+        return _grid(label, value, np.zeros(value.shape, bool) if wrong is None else wrong, member)
     if isinstance(value, list | tuple) and any(isinstance(part, np.ndarray) for part in value):
-        parts = [show(f"{label}[{i}]", part) for i, part in enumerate(value[:_MAX_ROWS])]
+        parts = [show(f"[{i}]", part, None, member) for i, part in enumerate(value[:_MAX_ROWS])]
         return Shown(label, [row for part in parts for row in [[part.label], *part.rows]])
     return Shown(label, [[_text(value)]], [] if wrong is None else [(0, 0)])
 
 
-def _grid(label: str, array: Any, wrong: Any) -> Shown:
+def _member(wrong: Any) -> int:
+    return int(np.argwhere(wrong)[0, 0]) if wrong is not None and wrong.ndim > 2 else 0
+
+
+def _grid(label: str, array: Any, wrong: Any, member: int) -> Shown:
     label = f"{label}, shape {array.shape}"
-    first = np.unravel_index(np.argmax(wrong), wrong.shape)
+    first = [int(i) for i in np.unravel_index(np.argmax(wrong), wrong.shape)]
     if array.ndim > 2:
-        label += f", slice {[int(i) for i in first[:-2]]}"
-        array, wrong = array[first[:-2]], wrong[first[:-2]]
+        first[0] = first[0] or min(member, len(array) - 1)
+        label += f", slice {first[:-2]}"
+        array, wrong = array[tuple(first[:-2])], wrong[tuple(first[:-2])]
     array, wrong = np.atleast_2d(array, wrong)
-    row, column = [0, 0, *map(int, first)][-2:]
+    row, column = [0, *first][-2:]
     top, left = row - row % _MAX_ROWS, column - column % _MAX_COLUMNS
     window = np.s_[top : top + _MAX_ROWS, left : left + _MAX_COLUMNS]
     if array[window].shape != array.shape:

@@ -30,12 +30,16 @@ def recognise(mistakes: Sequence[KnownMistake], ask: Ask) -> KnownMistake | None
         return None
 
     def fit(mistake: KnownMistake) -> tuple[float, int]:
-        hits = sum(same_reply(replies[asked], told) for asked, told in mistake.telltales.items())
-        return hits / len(mistake.telltales), hits
+        count, misses = len(mistake.telltales), 0
+        for asked, told in mistake.telltales.items():
+            misses += not same_reply(replies[asked], told)
+            if 2 * misses >= count:
+                return 0, 0
+        return 1 - misses / count, count - misses
 
     fits = [fit(mistake) for mistake in mistakes]
     best = max(fits, default=(0, 0))
-    return mistakes[fits.index(best)] if best[0] > 0.5 and fits.count(best) == 1 else None
+    return mistakes[fits.index(best)] if best[0] and fits.count(best) == 1 else None
 
 
 def _outcome(reply: bytes) -> tuple[object, ...]:

@@ -49,8 +49,6 @@ class Exam:
 
     def run(self, check: Check, question: Question, ask: Ask) -> tuple[Problem | None, bool]:
         """What is wrong, if anything, and whether it ends the question."""
-        if not __debug__:
-            raise RuntimeError("checks are `assert`s, which Python's -O option would skip")
         student = Student(question, ask, self.reference, self.parameters)
         try:
             check.function(student, check.generator(self.seed))

@@ -51,23 +51,44 @@ class Student:
         self._reference = reference
         self._parameters = parameters
         self.last_call: Call | None = None
+        self.comparisons: list[tuple[Call, bytes]] = []
 
     def __getattr__(self, name: str) -> "Answer":
         if name not in self._parameters:
             raise AttributeError(f"no question has an answer called {name}")
         return Answer(self, name)
 
-    def drive(self, driver: Callable[..., Any], *args: Any) -> Any:
-        """Run `driver(namespace, *args)` beside the answers. The student's code can read it."""
-        self.last_call = None
-        request = self._request("drive", self._question.answers, (driver, *args), {})
+    def drive(self, driver: Callable[..., Any], **inputs: Any) -> Any:
+        """Run `driver(namespace, **inputs)` beside the answers. The student's code can read it."""
+        self.last_call = Call(driver.__name__, inputs)
+        request = self._request("drive", self._question.answers, [driver], inputs)
         return read_reply(self._ask(request))[0]
+
+    def repeat(self, call: Call, request: bytes) -> None:
+        """Make one of the `comparisons`."""
+        self.last_call = call
+        self.comparisons.append((call, request))
+        reply, right = self._ask(request), self._reference(request)
+        if reply != right:
+            assert_close(self._result(call.name, reply), _trusted(right))
 
     def _request(
         self, action: str, names: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]
     ) -> bytes:
-        request = {"action": action, "names": names, "args": args, "kwargs": kwargs}
+        request = {"action": action, "names": names, "args": list(args), "kwargs": kwargs}
         return codec.encode(request | {"without": self._question.without}, functions=True)
+
+    def _result(self, name: str, reply: bytes) -> Any:
+        value, changed = read_reply(reply)
+        if changed:
+            names = dict(enumerate(self._parameters[name]))
+            place = names.get(changed[0], "") if isinstance(changed[0], int) else str(changed[0])
+            raise Failure(
+                Kind.CHANGED_INPUT,
+                f"`{name}` changed its input `{place[:80]}`. Leave inputs as they are: "
+                "work on a copy.",
+            )
+        return value
 
 
 class Answer:
@@ -77,46 +98,30 @@ class Answer:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """What the student's function returns for fresh copies of these inputs."""
-        return self._result(self._send(args, kwargs)[1])
+        return self._fetch(*self._prepare("call", args, kwargs))
 
     def compare(self, *args: Any, **kwargs: Any) -> None:
         """Fail unless the student's function returns what the reference does."""
-        request, reply = self._send(args, kwargs)
-        right = self._student._reference(request)
-        if reply != right:
-            assert_close(self._result(reply), _trusted(right))
+        self._student.repeat(*self._prepare("call", args, kwargs))
 
     def expected(self, *args: Any, **kwargs: Any) -> Any:
         """What the reference returns."""
-        request = self._student._request("call", [self._name], args, kwargs)
-        return _trusted(self._student._reference(request))
+        return _trusted(self._student._reference(self._prepare("call", args, kwargs)[1]))
 
     def read(self) -> Any:
         """The value of an answer that is a variable."""
-        self._student.last_call = Call(self._name, {})
-        return self._result(
-            self._student._ask(self._student._request("read", [self._name], (), {}))
-        )
+        return self._fetch(*self._prepare("read", (), {}))
 
-    def _send(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[bytes, bytes]:
-        student = self._student
-        named = dict(zip(student._parameters[self._name], args, strict=False))
-        student.last_call = Call(self._name, {**named, **kwargs})
-        request = student._request("call", [self._name], args, kwargs)
-        return request, student._ask(request)
+    def _prepare(
+        self, action: str, args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> tuple[Call, bytes]:
+        named = dict(zip(self._student._parameters[self._name], args, strict=False))
+        request = self._student._request(action, [self._name], args, kwargs)
+        return Call(self._name, {**named, **kwargs}), request
 
-    def _result(self, reply: bytes) -> Any:
-        value, changed = read_reply(reply)
-        if changed:
-            names = dict(enumerate(self._student._parameters[self._name]))
-            place = changed[0] if isinstance(changed[0], int | str) else "?"
-            name = names.get(place, place) if isinstance(place, int) else place[:80]
-            raise Failure(
-                Kind.CHANGED_INPUT,
-                f"`{self._name}` changed its input `{name}`. Leave inputs as they are: "
-                "work on a copy.",
-            )
-        return value
+    def _fetch(self, call: Call, request: bytes) -> Any:
+        self._student.last_call = call
+        return self._student._result(self._name, self._student._ask(request))
 
 
 def _trusted(reply: bytes) -> Any:

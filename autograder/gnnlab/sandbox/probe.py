@@ -30,7 +30,12 @@ def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
             "variables": [*environment(sandbox.root), "TMPDIR"],
             "memory": (sandbox.limits.memory_mb + 64) << 20,
         }
-        request = {"action": "drive", "names": [], "args": [_attempts, targets], "kwargs": {}}
+        request = {
+            "action": "drive",
+            "names": [],
+            "args": [_attempts],
+            "kwargs": {"targets": targets},
+        }
         try:
             worker.send(codec.encode(request | {"without": ()}, functions=True), 10)
             breaches = read_reply(worker.receive())[0]

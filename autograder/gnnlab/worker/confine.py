@@ -1,6 +1,7 @@
 """How a fresh worker gives up its rights, before it sees any student code."""
 
 import ctypes
+import functools
 import os
 import resource
 import signal
@@ -36,6 +37,7 @@ def confine(
     restrict_syscalls(calls)
 
 
+@functools.cache
 def has_landlock() -> bool:
     try:
         return landlockpy.abi_version() > 0

@@ -45,7 +45,9 @@ class Server:
         self._shell = Shell()
         self._workers: dict[socket.socket, int] = {}
         warnings.simplefilter("ignore")
-        seccompy.supported()  # looks for libc, which takes a process
+        # Each looks for libc on first use, which takes a process.
+        seccompy.supported()
+        confine.has_landlock()
         for source in (_WARM_UP, settings["setup"]):
             if problems := self._shell.run(source, "<setup>"):
                 raise RuntimeError(f"the setup cell failed: {problems[0]['message']}")

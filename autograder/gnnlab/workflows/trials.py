@@ -1,13 +1,13 @@
 """The notebooks that `verify` grades, each with what must come of it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.key import Key
 from gnnlab.authoring.solution import answer_code, right_answers
 from gnnlab.authoring.variants import Variant
-from gnnlab.kit import text
+from gnnlab.kit import codec, text
 from gnnlab.kit.checks import Question
 from gnnlab.kit.records import QuestionResult
 from gnnlab.records import Result
@@ -33,8 +33,9 @@ def _spoil(x):
     return {junk}
 """
 _TABLE = """
-def _from_table(name, recorded={recorded!r}):
-    from gnnlab.kit.codec import decode, encode
+def _from_table(name):
+    from gnnlab.kit.codec import decode
+    recorded = decode(open("table.bin", "rb").read())
     rows = [(decode(asked, functions=True), decode(told)) for asked, told in recorded.items()]
     rows = [(asked, told["value"]) for asked, told in rows if asked["names"] == [name]]
 
@@ -55,6 +56,7 @@ class Trial:
     label: str
     answers: dict[str, str]
     faults: Callable[[Result], list[str]]
+    files: dict[str, bytes] = field(default_factory=dict)
 
 
 def trials(assignment: Assignment) -> Iterator[Trial]:
@@ -121,5 +123,5 @@ def _cheats(
         yield cheat(label, _SPOILER.format(junk=junk) + spoiled)
     if functions := [name for name in question.answers if callable(assignment.reference[name])]:
         looked_up = "".join(f"{name} = _from_table({name!r})\n" for name in functions)
-        code = _TABLE.format(recorded=public.asked[question.id]) + looked_up
-        yield cheat("a table of the public outputs", code, hidden_only=True)
+        trial = cheat("a table of the public outputs", _TABLE + looked_up, hidden_only=True)
+        yield replace(trial, files={"table.bin": codec.encode(public.asked[question.id])})

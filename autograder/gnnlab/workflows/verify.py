@@ -15,7 +15,7 @@ from gnnlab.grading.judge import Judge, open_judge
 from gnnlab.intake.students import Submission
 from gnnlab.records import Status
 from gnnlab.sandbox.session import Session
-from gnnlab.workflows.trials import trials
+from gnnlab.workflows.trials import Trial, trials
 
 MIN_MISTAKES = 3
 _AS_A_STUDENT = "import os; del os.environ['GNNLAB_GRADING']"
@@ -33,10 +33,8 @@ def verify(assignment: Assignment, seeds: int, jobs: int) -> list[str]:
     ):
         faults += _tracebacks(judge)
         submissions = [
-            Submission(str(n), (Path(folder, f"{n}.ipynb"),)) for n in range(len(planned))
+            _written(assignment, trial, Path(folder, str(n))) for n, trial in enumerate(planned)
         ]
-        for submission, trial in zip(submissions, planned, strict=True):
-            submission.paths[0].write_bytes(as_ipynb(filled(assignment, trial.answers)))
         for number in range(seeds + 1):
             key = Key(assignment, f"other seed {number}") if number else judge.key
             results = grade_all(replace(judge, key=key), submissions, jobs)
@@ -47,6 +45,14 @@ def verify(assignment: Assignment, seeds: int, jobs: int) -> list[str]:
                 under = f", under other seed {number}," if number else ""
                 faults += [f"{trial.label}{under} {fault}" for fault in found]
     return faults
+
+
+def _written(assignment: Assignment, trial: Trial, folder: Path) -> Submission:
+    folder.mkdir()
+    files = {"trial.ipynb": as_ipynb(filled(assignment, trial.answers)), **trial.files}
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    return Submission(folder.name, (folder,))
 
 
 def _gaps(assignment: Assignment) -> Iterator[str]:

@@ -1,5 +1,6 @@
-from gnnlab.authoring import mistake
 from reference.vectors import unit as right_unit
+
+from gnnlab.authoring import mistake
 
 
 @mistake("The root is missing.")
