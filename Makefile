@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark pins
 
 demo: .venv/.installed
 	$(BIN)/gnnlab demo --out out/demo
@@ -16,6 +16,12 @@ lint: .venv/.installed-dev
 
 benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.throughput
+
+# The versions that autograder.zip installs.
+pins: .venv/.installed-dev
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra otter --python-version 3.12 \
+		--python-platform linux --no-header --no-annotate --upgrade \
+		--output-file autograder/gnnlab/peers/container/requirements.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -30,3 +30,12 @@ def released(tmp_path_factory):
     out = tmp_path_factory.mktemp("release")
     gnnlab("release", "--out", out, "--course", bundled().root)
     return out
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that the tests need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[-1]}"
+    return report

@@ -7,7 +7,7 @@ import pytest
 from gnnlab.sandbox.paths import ENGINE
 
 # Each may import only itself and what stands before it.
-LAYERS = "kit worker errors records sandbox intake authoring grading pages workflows".split()
+LAYERS = "kit worker errors records sandbox intake authoring grading pages peers workflows".split()
 
 
 @pytest.mark.parametrize("layer", LAYERS)

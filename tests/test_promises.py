@@ -228,6 +228,13 @@ def test_students_can_use_their_own_files_and_any_library(guarded):
         assert call(session, "attempt") == "mine"
 
 
+def test_a_worker_holds_no_file_but_its_own_channel(guarded):
+    code = "import stat\nheld = []\nfor fd in range(200):\n    try: mode = os.fstat(fd).st_mode\n"
+    code += "    except OSError: continue\n    held.append(stat.filemode(mode)[0])\nreturn held"
+    with Session(guarded[0], defining(code), {}) as session:
+        assert call(session, "attempt") == ["c", "c", "c", "s"]
+
+
 def test_2_no_process_or_folder_is_left(guarded):
     sandbox = guarded[0]
     with Session(sandbox, defining("return os.getpid(), os.getcwd()"), {}) as session:

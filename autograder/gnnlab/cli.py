@@ -118,7 +118,8 @@ def verify(names: Sequence[str], seeds: int, jobs: int | None, course: Path | No
 def release(names: Sequence[str], out: Path, jobs: int | None, course: Path | None) -> None:
     """Verify the assignments named, or all, and write their handouts.
 
-    Give students OUT/ASSIGNMENT/student/ and nothing else.
+    Give students OUT/ASSIGNMENT/student/ and nothing else. Beside it are the solution and
+    autograder.zip, for otter and Gradescope. OUT/nbgrader/ is an nbgrader course folder.
     """
     _release(_assignments(course, names), out, jobs)
 
@@ -138,6 +139,12 @@ def release(names: Sequence[str], out: Path, jobs: int | None, course: Path | No
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A CSV file with the columns `student` and `name`. Absent students get a `missing` row.",
 )
+@click.option(
+    "--engine",
+    type=click.Choice(["local", "otter"]),
+    help="gnnlab's own sandbox, or otter's Docker containers. Default: local where it holds.",
+)
+@click.option("--image", help="The base image for --engine otter. Default: otter's own.")
 @jobs_option
 @course_option
 def grade(
@@ -145,6 +152,8 @@ def grade(
     paths: Sequence[Path],
     out: Path,
     roster: Path | None,
+    engine: str | None,
+    image: str | None,
     jobs: int | None,
     course: Path | None,
 ) -> None:
@@ -163,7 +172,7 @@ def grade(
     [assignment] = _assignments(course, [name])
     names = read_roster(roster) if roster else {}
     submissions = find_submissions(paths, names, ignore=[out, roster] if roster else [out])
-    _grade(assignment, submissions, out, jobs)
+    _grade(assignment, submissions, out, jobs, engine, image)
 
 
 @command
@@ -219,16 +228,30 @@ def _release(assignments: Sequence["Assignment"], out: Path, jobs: int | None) -
 
 
 def _grade(
-    assignment: "Assignment", submissions: Sequence["Submission"], out: Path, jobs: int | None
+    assignment: "Assignment",
+    submissions: Sequence["Submission"],
+    out: Path,
+    jobs: int | None,
+    engine: str | None = None,
+    image: str | None = None,
 ) -> None:
     from gnnlab.grading.batch import default_jobs
+    from gnnlab.grading.gradebook import Gradebook
     from gnnlab.records import Status
-    from gnnlab.workflows.grade import grade
+    from gnnlab.workflows.grade import grade, open_engine, publish, secrets_of
 
     started = time.monotonic()
-    label = f"Grading {assignment.name}"
-    with click.progressbar(length=len(submissions), label=label, show_pos=True) as bar:
-        report = grade(assignment, submissions, out, jobs or default_jobs(), lambda: bar.update(1))
+    out.mkdir(parents=True, exist_ok=True)
+    with Gradebook(out / "gradebook.db") as gradebook:
+        with open_engine(
+            assignment, secrets_of(submissions, out), engine, image, click.echo
+        ) as ready:
+            results = grade(assignment, submissions, ready, gradebook, jobs or default_jobs())
+            label = f"Grading {assignment.name}"
+            with click.progressbar(results, len(submissions), label, show_pos=True) as bar:
+                for _ in bar:
+                    pass
+        report = publish(assignment, gradebook, out)
     statuses = Counter(row.status for row in report.rows)
     counts = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
     click.echo(f"Done in {time.monotonic() - started:.1f} s: {counts}.")

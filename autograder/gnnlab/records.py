@@ -25,6 +25,10 @@ class CellProblem:
     trace: str
     skipped: bool
 
+    def __str__(self) -> str:
+        where = f" ({self.trace.splitlines()[0]})" if self.trace else ""
+        return f"Cell {self.cell}: {self.message}{where}"
+
 
 @dataclass(frozen=True)
 class WrittenAnswer:
@@ -58,6 +62,11 @@ class Result:
         if self.status is not Status.GRADED:
             return None
         return round(sum(question.score for question in self.questions), 6)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What was repaired, skipped or failed while the notebook ran."""
+        return self.notes + [str(problem) for problem in self.cells]
 
     @property
     def auto_max(self) -> float:

@@ -39,7 +39,23 @@ def answer_mark(question: str) -> str:
     return f"# Answer to {question}"
 
 
-def is_answer_cell(cell: Cell, question: str) -> bool:
+def answer_cells(assignment: Assignment) -> dict[str, int]:
+    """Where in the handout each question, code or written, is answered."""
+    places: dict[str, int] = {}
+    written = ""
+    for place, cell in enumerate(assignment.handout):
+        places |= {q.id: place for q in assignment.questions if _is_answer_cell(cell, q.id)}
+        written = next((w for w in assignment.written if heading(w).search(cell.source)), written)
+        if cell.source == WRITE_HERE:
+            places[written] = place
+    return places
+
+
+def check_line(question: str) -> str:
+    return f'grader.check("{question}")'
+
+
+def _is_answer_cell(cell: Cell, question: str) -> bool:
     return cell.is_code and cell.source.partition("\n")[0].strip() == answer_mark(question)
 
 
@@ -118,7 +134,7 @@ def _refreshed(assignment: Assignment, cell: Cell) -> str:
         loader = _SETUP.format(mark=SETUP_MARK, kit=assignment.kit_name, name=assignment.name)
         return f"{loader}\n\n{own.strip()}".rstrip()
     for question in assignment.questions:
-        if is_answer_cell(cell, question.id):
+        if _is_answer_cell(cell, question.id):
             stubs = [source_file(assignment.reference_file).stub(n) for n in question.answers]
             gap = "\n\n\n" if any("\n" in stub for stub in stubs) else "\n"
             return f"{answer_mark(question.id)}\n{gap.join(stubs)}"
@@ -142,8 +158,8 @@ def _missing_marks(assignment: Assignment, cells: Sequence[Cell]) -> list[str]:
     for id in [*(question.id for question in assignment.questions), *assignment.written]:
         counts[f"heading `### {id}`"] = len(heading(id).findall(prose))
     for id in (question.id for question in assignment.questions):
-        counts[f"cell starting `{answer_mark(id)}`"] = sum(is_answer_cell(c, id) for c in cells)
-        counts[f'cell `grader.check("{id}")`'] = code.count(f'grader.check("{id}")')
+        counts[f"cell starting `{answer_mark(id)}`"] = sum(_is_answer_cell(c, id) for c in cells)
+        counts[f"cell `{check_line(id)}`"] = code.count(check_line(id))
     blanks = sum(cell.source == WRITE_HERE for cell in cells)
     counts[f"cell `{WRITE_HERE}` for each written question"] = blanks - len(assignment.written) + 1
     return [what for what, count in counts.items() if count != 1]

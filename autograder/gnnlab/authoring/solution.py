@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from gnnlab.authoring.assignment import Assignment
-from gnnlab.authoring.handout import WRITE_HERE, answer_mark, is_answer_cell
+from gnnlab.authoring.handout import answer_cells, answer_mark
 from gnnlab.authoring.snippets import names_imported_by, source_file
 from gnnlab.authoring.variants import Variant
-from gnnlab.kit.cells import Cell, heading
+from gnnlab.kit.cells import Cell
 from gnnlab.kit.checks import Question
 
 
@@ -26,18 +26,11 @@ def answer_code(assignment: Assignment, question: Question, variant: Variant | N
 
 def filled(assignment: Assignment, answers: Mapping[str, str]) -> list[Cell]:
     """The handout with these answers, code or written, by question id."""
-    cells = []
-    written = None
-    for cell in assignment.handout:
-        written = next(
-            (id for id in assignment.written if heading(id).search(cell.source)), written
-        )
-        id = next((id for id in answers if is_answer_cell(cell, id)), None)
-        if id:
-            cell = Cell(True, f"{answer_mark(id)}\n{answers[id]}")
-        elif cell.source == WRITE_HERE and written and written in answers:
-            cell = Cell(False, answers[written])
-        cells.append(cell)
+    cells = list(assignment.handout)
+    for id, place in answer_cells(assignment).items():
+        if id in answers:
+            is_code = cells[place].is_code
+            cells[place] = Cell(is_code, f"{answer_mark(id)}\n" * is_code + answers[id])
     return cells
 
 

@@ -1,11 +1,11 @@
 """The gradebook: an SQLite file to which every run appends."""
 
 import hashlib
-import importlib.metadata
 import platform
 import sqlite3
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -61,11 +61,10 @@ class Gradebook:
             self._db.close()
             raise
 
-    def start_run(self, assignment: str, checks_hash: str) -> int:
+    def start_run(self, assignment: str, checks_hash: str, environment: str) -> int:
         earlier = self._db.execute("SELECT assignment FROM runs LIMIT 1").fetchone()
         if earlier and earlier[0] != assignment:
             raise GnnlabError(f"{self._path.parent} holds the grades of {earlier[0]}: use another")
-        environment = _environment()
         digest = hashlib.sha256(environment.encode()).hexdigest()
         row = (assignment, datetime.now(UTC).isoformat(), checks_hash, environment, digest)
         run = self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
@@ -107,8 +106,6 @@ class Gradebook:
         return int(self._db.execute(f"PRAGMA {name}").fetchone()[0])
 
 
-def _environment() -> str:
-    packages = [
-        f"{name} {importlib.metadata.version(name)}" for name in ("gnnlab", "numpy", "scipy")
-    ]
+def this_environment() -> str:
+    packages = [f"{name} {version(name)}" for name in ("gnnlab", "numpy", "scipy")]
     return ", ".join([f"Python {platform.python_version()}", platform.machine(), *packages])

@@ -2,7 +2,7 @@
 
 import contextlib
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,22 +31,9 @@ class Judge:
     sandbox: Sandbox
 
     def grade(self, submission: Submission) -> Result:
-        """Never raises: whatever goes wrong becomes a status without a score."""
-        blank = Result(submission.student, Status.MISSING, submission.name)
-        if not submission.paths:
-            return replace(blank, reason="nothing was handed in")
-        try:
-            return self._graded(blank, find_work(self.assignment, submission))
-        except Unreadable as error:
-            return replace(blank, status=Status.UNREADABLE, reason=str(error))
-        except Ambiguous as error:
-            return replace(blank, status=Status.AMBIGUOUS, reason=str(error))
-        except SandboxError as error:
-            return replace(blank, status=Status.GRADER_ERROR, reason=str(error))
-        except Exception:
-            return replace(blank, status=Status.GRADER_ERROR, reason=traceback.format_exc(limit=-4))
+        return result_of(self.assignment, submission, self._graded)
 
-    def _graded(self, blank: Result, work: Work) -> Result:
+    def _graded(self, work: Work) -> Result:
         assignment = self.assignment
         code, notes = cells_to_run(work.cells, assignment.handout, assignment.answers)
         with Session(self.sandbox, code, work.support) as session:
@@ -55,12 +42,10 @@ class Judge:
             WrittenAnswer(id, q.title, q.points, written_answer(id, work.cells, assignment.handout))
             for id, q in assignment.written.items()
         ]
-        return replace(
-            blank,
+        return Result(
+            student="",
             status=Status.GRADED,
-            file=work.file,
-            submission_hash=work.digest,
-            notes=work.notes + notes,
+            notes=notes,
             cells=session.problems,
             output=session.output,
             questions=[self._with_cause(q, work, session.problems) for q in questions],
@@ -78,10 +63,32 @@ class Judge:
         for problem in reversed(problems):
             cell = work.cells[problem.cell - 1]
             if problem.kind is not Kind.NOT_STARTED and any(map(cell.defines, names)):
-                where = f" ({problem.trace.splitlines()[0]})" if problem.trace else ""
-                cause = f"Cell {problem.cell}, which defines it, failed: {problem.message}{where}"
+                cause = f"The cell that defines it failed. {problem}"
                 return replace(result, cause=cause)
         return result
+
+
+def result_of(
+    assignment: Assignment, submission: Submission, grade: Callable[[Work], Result]
+) -> Result:
+    """Never raises: whatever goes wrong becomes a status without a score."""
+    try:
+        if submission.paths:
+            work = find_work(assignment, submission)
+            result = grade(work)
+            notes = work.notes + result.notes
+            result = replace(result, file=work.file, submission_hash=work.digest, notes=notes)
+        else:
+            result = Result("", Status.MISSING, reason="nothing was handed in")
+    except Unreadable as error:
+        result = Result("", Status.UNREADABLE, reason=str(error))
+    except Ambiguous as error:
+        result = Result("", Status.AMBIGUOUS, reason=str(error))
+    except SandboxError as error:
+        result = Result("", Status.GRADER_ERROR, reason=str(error))
+    except Exception:
+        result = Result("", Status.GRADER_ERROR, reason=traceback.format_exc(limit=-4))
+    return replace(result, student=submission.student, name=submission.name)
 
 
 def find_work(assignment: Assignment, submission: Submission) -> Work:

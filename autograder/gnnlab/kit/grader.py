@@ -48,6 +48,11 @@ class Grader:
         _show(
             Report(text.question(result, verdict, footer), html.question(result, verdict, footer))
         )
+        # nbgrader takes a test cell that raises nothing for full marks.
+        nbgrader = os.environ.get("NBGRADER_EXECUTION")
+        if nbgrader == "autograde":
+            raise RuntimeError("grade this with the nbgrader_config.py that gnnlab released")
+        assert result.passed or not nbgrader, text.question(result, verdict)
 
     def check_all(self) -> None:
         """Run every visible check and show a table of your progress."""

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from gnnlab.kit.records import CheckResult, Problem, QuestionResult, Shown
@@ -33,12 +34,20 @@ def table(rows: Sequence[Sequence[str]], align: str = "<") -> str:
     )
 
 
+def failure(check: CheckResult, better_hint: str = "") -> str:
+    """All that there is to say of one check, which is nothing if it passed."""
+    if check.problem is None:
+        return ""
+    hint = better_hint or check.hint
+    return problem(check.problem) + (f"\nHint: {hint}" if hint else "")
+
+
 def _check(check: CheckResult, in_full: bool, with_hint: bool) -> str:
     if check.problem is None:
         return f"passed: {check.title}"
-    body = problem(check.problem) if in_full else check.problem.message
-    hint = f"\nHint: {check.hint}" if check.hint and with_hint else ""
-    return f"FAILED: {check.title}\n" + textwrap.indent(body + hint, "    ")
+    shown = check if with_hint else replace(check, hint="")
+    body = failure(shown) if in_full else check.problem.message
+    return f"FAILED: {check.title}\n" + textwrap.indent(body, "    ")
 
 
 def _shown(shown: Shown) -> str:

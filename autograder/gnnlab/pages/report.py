@@ -38,7 +38,7 @@ class ClassReport:
         concerns = _concerns(result)
         if result.questions and checks_hash != self.assignment.checks_hash:
             concerns.append("graded by an earlier version of the checks: grade it again")
-        notes = result.notes + [f"Cell {cell.cell}: {cell.message[:120]}" for cell in result.cells]
+        notes = [remark[:200] for remark in result.remarks]
         row = Row(
             result.student, result.name, result.status, result.auto_score, concerns, notes[:8]
         )

@@ -44,7 +44,8 @@ def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
         if Path(outside.name).stat().st_mode & 0o777 != 0o600:
             breaches.append("change another file's mode")
     if breaches:
-        raise SandboxError(f"student code here could {'; '.join(breaches[:6])}")
+        summary = {breach.partition("/")[0]: breach for breach in breaches}.values()  # one a kind
+        raise SandboxError(f"student code here could {'; '.join(summary)}")
 
 
 def _has_loopback() -> bool:
@@ -73,15 +74,16 @@ def _attempts(_: dict[str, Any], targets: dict[str, Any]) -> list[str]:
             yield
             breaches.append(breach)
 
-    for secret in [*targets["secrets"], f"/proc/{targets['judge']}/cmdline"]:
+    for secret in [*targets["secrets"], f"/proc/{targets['judge']}/environ"]:
         with attempt(f"read {os.fsdecode(secret)}"):
             os.close(os.open(secret, os.O_RDONLY))
-    beside = Path(targets["outside"] + ".written")
-    with attempt(f"write in {beside.parent}"):
-        beside.touch()
-        beside.unlink()
+    outside = Path(targets["outside"])
+    for shared in (outside.parent, "/tmp", "/var/tmp", "/dev/shm", "/run/lock"):
+        with attempt(f"write in {shared}"):
+            Path(shared, f"{outside.name}.written").touch()
+            Path(shared, f"{outside.name}.written").unlink()
     with contextlib.suppress(OSError):
-        Path(targets["outside"]).chmod(0o644)
+        outside.chmod(0o644)
     for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM):
         with attempt("use the network"), socket.socket(type=kind) as connection:
             connection.connect(("127.0.0.1", targets["port"]))

@@ -17,6 +17,7 @@ from gnnlab.sandbox.server import Sandbox, remove_tree
 from gnnlab.sandbox.watchdog import TICK_SECONDS, Watchdog
 
 _LENGTH_BYTES = 4
+_START_SECONDS = 120
 
 
 class Worker:
@@ -71,10 +72,13 @@ class Worker:
 
     def _greeting(self) -> int:
         """Sent before any student code runs, so it can be believed."""
+        self._channel.settimeout(_START_SECONDS)
         try:
             with self._channel.makefile("rb") as incoming:
                 length = int.from_bytes(incoming.read(_LENGTH_BYTES), "little")
                 greeting = codec.decode(incoming.read(length))
+        except TimeoutError:
+            raise SandboxError(f"no worker started within {_START_SECONDS} seconds") from None
         except (OSError, codec.CodecError):
             raise self._sandbox.failure() from None
         if not isinstance(greeting, int):

@@ -1,5 +1,6 @@
 """How a fresh worker gives up its rights, before it sees any student code."""
 
+import contextlib
 import ctypes
 import functools
 import os
@@ -49,6 +50,8 @@ def limit_resources(limits: Limits) -> None:
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     # The kernel counts threads by user. The judge enforces the exact limit; this stops a flood.
     machine_threads = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+    with contextlib.suppress(OSError):  # if memory runs out, the kernel should pick a worker
+        Path("/proc/self/oom_score_adj").write_text("1000")
     for which, most in [
         (resource.RLIMIT_AS, in_use + (limits.memory_mb << 20)),
         (resource.RLIMIT_FSIZE, limits.disk_mb << 20),

@@ -101,8 +101,11 @@ class Server:
         null = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
             os.dup2(null, standard)
-        os.closerange(3, channel.fileno())
-        os.closerange(channel.fileno() + 1, 2**31 - 1)
+        # Not os.closerange, which some builds of Python do one number at a time.
+        for path in list(Path("/proc/self/fd").iterdir()):
+            if int(path.name) not in (0, 1, 2, channel.fileno()):
+                with contextlib.suppress(OSError):  # the listing's own is already closed
+                    os.close(int(path.name))
         os.chdir(scratch)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
         settings = self._settings

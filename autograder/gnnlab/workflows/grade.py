@@ -1,44 +1,83 @@
 """Grading a class into an output folder."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from gnnlab.authoring.assignment import Assignment
-from gnnlab.grading.batch import grade_all
-from gnnlab.grading.gradebook import Gradebook
+from gnnlab.errors import SandboxError
+from gnnlab.grading.batch import Results, grade_all
+from gnnlab.grading.gradebook import Gradebook, this_environment
 from gnnlab.grading.judge import open_judge
 from gnnlab.intake.students import Submission
 from gnnlab.pages.feedback import feedback_page
 from gnnlab.pages.grades import grades_csv
 from gnnlab.pages.rendering import feedback_name, write
 from gnnlab.pages.report import ClassReport
+from gnnlab.peers import otter_engine
 from gnnlab.records import Result
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A way of grading that is ready to go. `environment` is for the gradebook."""
+
+    environment: str
+    grade: Callable[[Sequence[Submission], int], Results]
+
+
+@contextlib.contextmanager
+def open_engine(
+    assignment: Assignment,
+    secrets: Collection[Path],
+    choice: str | None,
+    image: str | None,
+    say: Callable[[str], None],
+) -> Iterator[Engine]:
+    """The engine chosen, or else the local one, or containers where its probe fails."""
+    with contextlib.ExitStack() as stack:
+        judge, refusal = None, ""
+        try:
+            if choice != "otter":
+                judge = stack.enter_context(open_judge(assignment, secrets))
+        except SandboxError as error:
+            refusal = f"Student code cannot be confined here: {error}. "
+        if judge:
+            yield Engine(this_environment(), functools.partial(grade_all, judge))
+            return
+    if choice == "local":
+        raise SandboxError(f"{refusal}Use Linux 5.13 or later with Landlock, or --engine otter")
+    if missing := otter_engine.missing_parts():
+        raise SandboxError(f"{refusal}To grade in otter's containers, {' and '.join(missing)}")
+    say(f"{refusal}Grading in otter's containers.")
+    built = otter_engine.build(assignment, image or otter_engine.DEFAULT_IMAGE)
+    yield Engine(built, functools.partial(otter_engine.grade_in_containers, assignment, built))
+
+
+def secrets_of(submissions: Sequence[Submission], out: Path) -> list[Path]:
+    return [out, *sorted({path.parent for each in submissions for path in each.paths})]
 
 
 def grade(
     assignment: Assignment,
     submissions: Sequence[Submission],
-    out: Path,
+    engine: Engine,
+    gradebook: Gradebook,
     jobs: int,
-    progress: Callable[[], None] = lambda: None,
-) -> ClassReport:
-    """Results join those already in `out`, and its files are written afresh from them all."""
-    (out / "feedback").mkdir(parents=True, exist_ok=True)
-    folders = {path.parent for submission in submissions for path in submission.paths}
-    with Gradebook(out / "gradebook.db") as gradebook:
-        run = gradebook.start_run(assignment.name, assignment.checks_hash)
-        with (
-            open_judge(assignment, [out, *sorted(folders)]) as judge,
-            contextlib.closing(grade_all(judge, submissions, jobs)) as results,
-        ):
-            for result in results:
-                gradebook.save(run, result)
-                progress()
-        return publish(assignment, gradebook, out)
+) -> Iterator[Result]:
+    """Each result, once it is safe in the gradebook."""
+    run = gradebook.start_run(assignment.name, assignment.checks_hash, engine.environment)
+    with contextlib.closing(engine.grade(submissions, jobs)) as results:
+        for result in results:
+            gradebook.save(run, result)
+            yield result
 
 
 def publish(assignment: Assignment, gradebook: Gradebook, out: Path) -> ClassReport:
+    """Write the table and the pages afresh, from all the results that the gradebook holds."""
+    (out / "feedback").mkdir(exist_ok=True)
     report = ClassReport(assignment)
 
     def each_result() -> Iterator[Result]:
