@@ -104,3 +104,11 @@ def test_pytest_runs_the_hidden_checks_on_any_notebook(tmp_path):
     output = run(*pytest_, "--notebook", tmp_path / "a.ipynb", cwd=ROOT, status=1)
     assert "2 failed, 14 passed" in output and "q4-laplacian_weighted" in output
     assert "it is empty" in run(*pytest_, "--notebook", tmp_path / "b.ipynb", cwd=ROOT, status=4)
+
+
+def test_a_new_assignment_verifies_as_it_comes(small_course, tmp_path):
+    assert "in no course" in gnnlab("new", "02-tables", cwd=tmp_path, status=1)
+    assert "reference/data_tables.py" in gnnlab("new", "02-data-tables", cwd=small_course)
+    assert "02-data-tables: verified" in gnnlab("verify", "02-data-tables", cwd=small_course)
+    assert "already exists" in gnnlab("new", "03-vectors", cwd=small_course, status=1)
+    assert "will not do" in gnnlab("new", "../up", cwd=small_course, status=1)

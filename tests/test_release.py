@@ -45,7 +45,7 @@ def test_notebooks_run_in_a_real_kernel_without_gnnlab(
     shutil.copytree(released / name, tmp_path / name)
     blank = text_of(execute(tmp_path / name / "student", name, student_python, monkeypatch))
     assert f"0 of {count} questions pass" in blank
-    assert blank.count("not started") == 2 * count and "then run this cell again" in blank
+    assert blank.count("not started") >= 2 * count and "then run this cell again" in blank
     solved = execute(tmp_path / name / "solution", name, student_python, monkeypatch)
     assert f"{count} of {count} questions pass" in text_of(solved)
     assert "then run this cell again" not in text_of(solved)

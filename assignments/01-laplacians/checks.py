@@ -2,6 +2,7 @@ import numpy as np
 
 from course import graphs
 from course.by_hand import assert_by_hand
+from course.shrinking import is_connected, shrinking
 from course.spectra import assert_smoothest
 from gnnlab.kit import Question, as_array, check
 
@@ -115,6 +116,13 @@ def components_of_small_graphs(student, rng):
 @check("q8", points=1)
 def smoothest_on_small_graphs(student, rng):
     """Has length 1, adds up to 0, and varies as little as such a signal can."""
-    for A in [*graphs.ladder()[1:], graphs.cycle(5), graphs.weighted_ladder()[-1]]:
+
+    def on_a_smaller_graph(A):
+        from scipy.sparse.csgraph import laplacian  # the kit has no record for such a graph
+
+        assert_smoothest(student.smoothest_signal(laplacian(A)), laplacian(A))
+
+    for A in [graphs.kite(), graphs.two_rings(), graphs.cycle(5), graphs.weighted_ladder()[-1]]:
         L = student.laplacian.expected(A)
-        assert_smoothest(student.smoothest_signal(L), L, student.smoothest_signal.expected(L))
+        with shrinking(A, on_a_smaller_graph, allowed=lambda A: len(A) > 1 and is_connected(A)):
+            assert_smoothest(student.smoothest_signal(L), L)

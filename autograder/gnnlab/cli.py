@@ -17,6 +17,7 @@ from gnnlab.errors import GnnlabError
 
 if TYPE_CHECKING:
     from gnnlab.authoring.assignment import Assignment
+    from gnnlab.authoring.course import Course
     from gnnlab.intake.students import Submission
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -77,6 +78,39 @@ def init(folder: Path, course: Path | None) -> None:
     source = Course.find(course)
     source.copy_to(folder)
     click.echo(f"Copied the course in {source.root} to {folder}, with a fresh seed.")
+
+
+@command
+@click.argument("name", metavar="ASSIGNMENT")
+@course_option
+def new(name: str, course: Path | None) -> None:
+    """Start an assignment, such as 04-trees, with an example question that already verifies."""
+    from gnnlab.authoring.course import Course
+    from gnnlab.workflows.new import new_assignment
+
+    found = Course.find(course)
+    if not (course or Path.cwd().resolve().is_relative_to(found.root)):
+        raise GnnlabError("this folder is in no course: make one with `gnnlab init DIR`")
+    for path in new_assignment(found, name):
+        click.echo(f"Wrote {path}")
+    click.echo(f"Edit these, then run `gnnlab sync {name}` and `gnnlab verify {name}`.")
+
+
+@command
+@click.argument("notebook", type=click.Path(exists=True, path_type=Path))
+@course_option
+def check(notebook: Path, course: Path | None) -> None:
+    """Run NOTEBOOK from a clean start, in the sandbox, then its visible checks.
+
+    Exits 1 unless they all pass. Students can do the same without gnnlab, on any platform, by
+    running their kit: python 03-gcn.pyz NOTEBOOK
+    """
+    from gnnlab.intake.files import printable
+    from gnnlab.workflows.check import check
+
+    report, passed = check(_course(course), notebook)
+    click.echo("\n".join(map(printable, report.split("\n"))))
+    sys.exit(0 if passed else 1)
 
 
 @command
@@ -193,13 +227,19 @@ def demo(out: Path, jobs: int | None, course: Path | None) -> None:
     _grade(assignment, find_submissions([out / "submissions"], {}), out, jobs)
 
 
-def _assignments(root: Path | None, names: Sequence[str]) -> list["Assignment"]:
-    from gnnlab.authoring.assignment import Assignment
+def _course(root: Path | None) -> "Course":
     from gnnlab.authoring.course import Course, bundled
 
     course = Course.find(root)
     which = "the bundled course" if course.root == bundled().root else "the course"
     click.echo(f"Using {which} in {course.root}")
+    return course
+
+
+def _assignments(root: Path | None, names: Sequence[str]) -> list["Assignment"]:
+    from gnnlab.authoring.assignment import Assignment
+
+    course = _course(root)
     return [Assignment(course, name) for name in names or course.names]
 
 

@@ -3,8 +3,7 @@
 import enum
 from dataclasses import dataclass, field
 
-from gnnlab.kit.failures import Kind
-from gnnlab.kit.records import QuestionResult
+from gnnlab.kit.records import CellProblem, QuestionResult
 
 
 class Status(enum.StrEnum):
@@ -13,21 +12,6 @@ class Status(enum.StrEnum):
     MISSING = enum.auto()
     AMBIGUOUS = enum.auto()
     GRADER_ERROR = enum.auto()
-
-
-@dataclass(frozen=True)
-class CellProblem:
-    """`skipped`: the statement needs the student's own machine, and the rest of the cell ran."""
-
-    cell: int
-    kind: Kind
-    message: str
-    trace: str
-    skipped: bool
-
-    def __str__(self) -> str:
-        where = f" ({self.trace.splitlines()[0]})" if self.trace else ""
-        return f"Cell {self.cell}: {self.message}{where}"
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def components_weakly_joined(student, rng):
 
 def judge_smoothest(student, A):
     L = right.laplacian(A)
-    assert_smoothest(student.smoothest_signal(L), L, right.smoothest_signal(L))
+    assert_smoothest(student.smoothest_signal(L), L)
 
 
 @check("q8", points=1)

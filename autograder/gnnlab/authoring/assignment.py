@@ -16,10 +16,8 @@ from gnnlab.authoring.course import Course, read_toml
 from gnnlab.authoring.variants import Variant
 from gnnlab.errors import GnnlabError, Unreadable
 from gnnlab.intake.notebooks import read_notebook
-from gnnlab.kit.cells import Cell
+from gnnlab.kit.cells import Cell, setup_of
 from gnnlab.kit.checks import Check, Question, checks_in
-
-SETUP_MARK = "# Setup"
 
 
 class RubricItem(msgspec.Struct, forbid_unknown_fields=True):
@@ -52,8 +50,7 @@ class Assignment:
         self.folder = course.root / "assignments" / name
         self.hidden_folder = course.root / "hidden_tests" / name
         self.notebook_file = self.folder / f"{name}.ipynb"
-        module = re.sub(r"^\d+-", "", name).replace("-", "_")
-        self.reference_file = course.root / "reference" / f"{module}.py"
+        self.reference_file = reference_path(course, name)
 
         course.activate()
         self.reference = _load(self.reference_file)
@@ -75,6 +72,10 @@ class Assignment:
     def points(self, question: Question) -> float:
         return round(sum(check.points for check in self.checks_of(question)), 6)
 
+    @property
+    def hidden_points(self) -> dict[str, float]:
+        return {q.id: sum(c.points for c in self.checks_of(q) if c.hidden) for q in self.questions}
+
     def question_of(self, variant: Variant) -> Question:
         return next(q for q in self.questions if variant.answers.keys() <= set(q.answers))
 
@@ -95,7 +96,7 @@ class Assignment:
 
     @property
     def setup(self) -> str:
-        return next(c.source for c in self.handout if c.is_code and c.source.startswith(SETUP_MARK))
+        return setup_of(self.handout)
 
     @property
     def title(self) -> str:
@@ -135,6 +136,11 @@ class Assignment:
             if not (names and any(set(names) <= set(q.answers) for q in self.questions)):
                 faults.append(f"{variant.name} must define answers of one question, and no more")
         return faults
+
+
+def reference_path(course: Course, name: str) -> Path:
+    module = re.sub(r"^\d+-", "", name).replace("-", "_")
+    return course.root / "reference" / f"{module}.py"
 
 
 def _load(path: Path) -> dict[str, Any]:

@@ -22,6 +22,7 @@ T = TypeVar("T")
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     title: str
     seed: str
+    kit_url: str = ""
     limits: dict[str, int | float] = {}
 
 

@@ -12,11 +12,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from gnnlab.authoring.assignment import SETUP_MARK, Assignment
+from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.snippets import source_file
 from gnnlab.errors import GnnlabError
 from gnnlab.intake.notebooks import read_notebook
-from gnnlab.kit.cells import Cell, heading
+from gnnlab.kit.cells import SETUP_MARK, Cell, heading
 from gnnlab.kit.records import in_words
 
 WRITE_HERE = "*Replace this line with your answer.*"
@@ -25,14 +25,26 @@ _SETUP = """\
 {mark}: run this cell first.
 import sys
 from pathlib import Path
+from zipfile import is_zipfile
 
-kit = Path("{kit}").resolve()
-if not kit.exists():
-    raise FileNotFoundError("Put {kit} beside this notebook, then run this cell again.")
+kit = Path("{kit}").resolve(){download}
+if not is_zipfile(kit):
+    raise FileNotFoundError(
+        f"Put {kit}, which came with this notebook, in {{kit.parent}} and run this cell again. "
+        "In Colab, upload it in the Files pane on the left."
+    )
 sys.path.insert(0, str(kit))
 from gnnlab.kit import Grader
 
 grader = Grader("{name}", globals())"""
+_DOWNLOAD = """
+if not is_zipfile(kit):
+    from urllib.request import urlopen
+
+    try:
+        kit.write_bytes(urlopen({url!r}, timeout=30).read())
+    except OSError as error:
+        print("The kit could not be downloaded:", error)"""
 
 
 def answer_mark(question: str) -> str:
@@ -131,7 +143,9 @@ def _refreshed(assignment: Assignment, cell: Cell) -> str:
         return _with_headings(assignment, cell.source)
     if cell.source.startswith(SETUP_MARK):
         own = re.sub(r"(?s)\A.*?\ngrader = Grader[^\n]*|\A[^\n]*", "", cell.source, count=1)
-        loader = _SETUP.format(mark=SETUP_MARK, kit=assignment.kit_name, name=assignment.name)
+        kit, folder = assignment.kit_name, assignment.course.settings.kit_url.rstrip("/")
+        download = _DOWNLOAD.format(url=f"{folder}/{kit}") if folder else ""
+        loader = _SETUP.format(mark=SETUP_MARK, kit=kit, download=download, name=assignment.name)
         return f"{loader}\n\n{own.strip()}".rstrip()
     for question in assignment.questions:
         if _is_answer_cell(cell, question.id):

@@ -14,7 +14,9 @@ from gnnlab.kit.frozen import RECORDING, package_name
 
 def student_kit(assignment: Assignment) -> bytes:
     package = package_name(assignment.name)
+    main = f"from gnnlab.kit.terminal import main\n\nmain({assignment.name!a})\n"
     checks = {
+        "__main__.py": main.encode(),
         f"{package}/__init__.py": b"",
         f"{package}/checks.py": (assignment.folder / "checks.py").read_bytes(),
         f"{package}/{RECORDING}": codec.encode(_recording(assignment)),
@@ -71,8 +73,8 @@ def _recording(assignment: Assignment) -> dict[str, object]:
             ]
             for question in assignment.questions
         },
-        "hidden_points": {
-            question.id: sum(c.points for c in assignment.checks_of(question) if c.hidden)
-            for question in assignment.questions
-        },
+        "hidden_points": assignment.hidden_points,
+        "handout": [(cell.is_code, cell.source) for cell in assignment.handout],
+        "written": list(assignment.written),
+        "limits": vars(assignment.course.limits),
     }

@@ -14,9 +14,8 @@ from gnnlab.intake.choosing import Wanted, Work, choose
 from gnnlab.intake.files import read_files
 from gnnlab.intake.students import Submission
 from gnnlab.kit.cells import cells_to_run, written_answer
-from gnnlab.kit.failures import Kind
-from gnnlab.kit.records import QuestionResult
-from gnnlab.records import CellProblem, Result, Status, WrittenAnswer
+from gnnlab.kit.records import with_cause
+from gnnlab.records import Result, Status, WrittenAnswer
 from gnnlab.sandbox.probe import probe
 from gnnlab.sandbox.server import Sandbox
 from gnnlab.sandbox.session import Session
@@ -48,24 +47,12 @@ class Judge:
             notes=notes,
             cells=session.problems,
             output=session.output,
-            questions=[self._with_cause(q, work, session.problems) for q in questions],
+            questions=[
+                with_cause(result, question.answers, work.cells, session.problems)
+                for question, result in zip(assignment.questions, questions, strict=True)
+            ],
             written=written,
         )
-
-    def _with_cause(
-        self, result: QuestionResult, work: Work, problems: list[CellProblem]
-    ) -> QuestionResult:
-        """Point from an answer that was never defined to the cell that failed to define it."""
-        kinds = {check.problem.kind for check in result.checks if check.problem}
-        if not kinds & {Kind.MISSING, Kind.NOT_STARTED}:
-            return result
-        [names] = [q.answers for q in self.assignment.questions if q.id == result.id]
-        for problem in reversed(problems):
-            cell = work.cells[problem.cell - 1]
-            if problem.kind is not Kind.NOT_STARTED and any(map(cell.defines, names)):
-                cause = f"The cell that defines it failed. {problem}"
-                return replace(result, cause=cause)
-        return result
 
 
 def result_of(

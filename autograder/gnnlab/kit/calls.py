@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from gnnlab.kit import codec
-from gnnlab.kit.failures import Failure, Kind
+from gnnlab.kit.failures import Failure, Kind, Stopped
+from gnnlab.kit.stopwatch import OutOfTime, time_limit
 
 Namespace = dict[str, Any]
 MAX_TEXT = 2000
@@ -50,18 +51,26 @@ def respond(namespace: Namespace, request: dict[str, Any]) -> bytes:
             return codec.encode({"value": value, "changed": changed})
         except codec.CodecError as error:
             raise Failure(Kind.TYPE, f"The result cannot be graded: {error}.") from None
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, OutOfTime):
         raise
     except BaseException as error:
         return codec.encode(describe(error, namespace))
 
 
-def in_process(namespace: Namespace) -> Callable[[bytes], bytes]:
+def in_process(namespace: Namespace, seconds: float | None = None) -> Callable[[bytes], bytes]:
     """Ask answers that are trusted, or that are the caller's own."""
 
     def ask(request: bytes) -> bytes:
-        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(Excerpt()):
-            return respond(namespace, codec.decode(request, functions=True))
+        try:
+            with (
+                warnings.catch_warnings(action="ignore"),
+                contextlib.redirect_stdout(Excerpt()),
+                time_limit(seconds) if seconds else contextlib.nullcontext(),
+            ):
+                return respond(namespace, codec.decode(request, functions=True))
+        except OutOfTime as error:
+            reply = describe(error, namespace)
+            raise Stopped(Kind.TIMEOUT, reply["message"], trace=reply["trace"]) from None
 
     return ask
 
@@ -79,6 +88,8 @@ def describe(error: BaseException, namespace: Namespace) -> dict[str, str]:
     if type(error) is NotImplementedError and frames and not str(error):
         unwritten = frames[-1][0].f_code.co_name
         return {"kind": Kind.NOT_STARTED, "message": f"`{unwritten}` is not started.", "trace": ""}
+    if isinstance(error, OutOfTime):
+        message = "Your code ran out of time, and was stopped. Is there an endless loop?"
     trace = "\n".join(
         f"line {at.lineno}, in {at.name}:  {at.line}".replace(", in <module>", "")
         for at in traceback.StackSummary.extract(iter(frames[-_FRAMES_SHOWN:]))
@@ -103,6 +114,8 @@ def _kind_of(error: BaseException) -> Kind:
         return Kind.DISK
     if code == errno.EAGAIN or error.args[:1] == ("can't start new thread",):
         return Kind.PROCESSES
+    if isinstance(error, OutOfTime):
+        return Kind.TIMEOUT
     return Kind.CRASH if isinstance(error, SystemExit) else Kind.ERROR
 
 

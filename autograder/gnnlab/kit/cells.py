@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+SETUP_MARK = "# Setup"
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -19,6 +21,10 @@ class Cell:
     def defines(self, name: str) -> bool:
         pattern = rf"^[ \t]*(?:(?:def|class)[ \t]+{name}\b|{name}[ \t]*(?::[^=\n]+)?=(?!=))"
         return self.is_code and bool(name in self.source and re.search(pattern, self.source, re.M))
+
+
+def setup_of(handout: Sequence[Cell]) -> str:
+    return next(c.source for c in handout if c.is_code and c.source.startswith(SETUP_MARK))
 
 
 def heading(question: str) -> re.Pattern[str]:

@@ -2,29 +2,14 @@
 
 import functools
 import os
+import sys
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
-from gnnlab.kit import frozen, html, text
-from gnnlab.kit.calls import Namespace, in_process
-from gnnlab.kit.judging import Exam
-from gnnlab.kit.records import QuestionResult, in_words
-
-
-@dataclass(frozen=True, repr=False)
-class Report:
-    """Shows as HTML in a notebook and as text anywhere else."""
-
-    plain: str
-    rich: str
-
-    def __repr__(self) -> str:
-        return self.plain
-
-    def _repr_html_(self) -> str:
-        return self.rich
+from gnnlab.kit import html, reports
+from gnnlab.kit.calls import Namespace
+from gnnlab.kit.frozen import Kit
+from gnnlab.kit.reports import Report
 
 
 class Grader:
@@ -34,78 +19,71 @@ class Grader:
 
     def check(self, question: str) -> None:
         """Run one question's visible checks, such as `grader.check("q1")`."""
-        if _being_graded():
-            return
-        questions = {known.id: known for known in self._exam.questions}
-        if question not in questions:
-            raise ValueError(f"there is no question {question!r}: try {', '.join(questions)}")
-        [result] = self._exam.judge(in_process(self._namespace), [questions[question]])
-        footer = ""
-        if result.passed:
-            hidden = self._recording["hidden_points"][question]
-            footer = f"These are the visible checks. Hidden ones decide {in_words(hidden)} more."
-        verdict = _verdict(result)
-        _show(
-            Report(text.question(result, verdict, footer), html.question(result, verdict, footer))
-        )
-        # nbgrader takes a test cell that raises nothing for full marks.
-        nbgrader = os.environ.get("NBGRADER_EXECUTION")
-        if nbgrader == "autograde":
-            raise RuntimeError("grade this with the nbgrader_config.py that gnnlab released")
-        assert result.passed or not nbgrader, text.question(result, verdict)
+
+        def report() -> Report:
+            [result] = self._kit.judge(self._namespace, question)
+            shown = reports.question(result, self._kit.hidden_points[question])
+            # nbgrader takes a test cell that raises nothing for full marks.
+            nbgrader = os.environ.get("NBGRADER_EXECUTION")
+            if nbgrader == "autograde":
+                raise RuntimeError("grade this with the nbgrader_config.py that gnnlab released")
+            assert result.passed or not nbgrader, shown.plain
+            return shown
+
+        _show(report)
 
     def check_all(self) -> None:
         """Run every visible check and show a table of your progress."""
-        if _being_graded():
-            return
-        results = self._exam.judge(in_process(self._namespace))
-        hidden = self._recording["hidden_points"]
-        rows = [["Question", "Visible checks", "Visible points", "Hidden points"]] + [
-            [f"{r.id}. {r.title}", _verdict(r), f"{r.score:g} of {r.points:g}", f"{hidden[r.id]:g}"]
-            for r in results
-        ]
-        passed = sum(result.passed for result in results)
-        summary = f"{passed} of {len(results)} questions pass their visible checks."
-        colour = html.GOOD if passed == len(results) else html.NEUTRAL
-        rich = html.panel(colour, html.table(rows) + html.line(summary))
-        _show(Report(f"{text.table(rows)}\n{summary}", rich))
+        _show(lambda: reports.progress(self._kit.judge(self._namespace), self._kit.hidden_points))
+
+    def export(self, notebook: str | os.PathLike[str] | None = None) -> None:
+        """Run your saved notebook from a clean start, as the grader will, and say what to hand in.
+
+        It finds the notebook by itself, under any name. To choose one, give its path.
+        """
+
+        def report() -> Report:
+            from gnnlab.kit.export import export
+
+            return export(self._kit, self._namespace, notebook)
+
+        _show(report)
 
     def experiment(self, function: Callable[[], object]) -> None:
         """Run a function that tries your answers out. It is skipped when your work is graded."""
         if _being_graded():
             return
-        blanks = [name for name in function.__code__.co_names if self._namespace.get(name) is ...]
+        used = [name for name in function.__code__.co_names if name in self._kit.answers]
+        blanks = [name for name in used if self._namespace.get(name, ...) is ...]
         try:
             if not blanks:
                 function()
         except NotImplementedError as error:
             blanks = [traceback.extract_tb(error.__traceback__)[-1].name]
-            if blanks[0] not in self._recording["parameters"]:
+            if blanks[0] not in self._kit.answers:
                 raise
         if blanks:
             print(f"Write {' and '.join(blanks)}, then run this cell again.")
 
     @functools.cached_property
-    def _recording(self) -> dict[str, Any]:
-        return frozen.load_recording(self._assignment)
-
-    @functools.cached_property
-    def _exam(self) -> Exam:
-        return frozen.load_exam(self._assignment, self._recording)
+    def _kit(self) -> Kit:
+        return Kit(self._assignment)
 
 
 def _being_graded() -> bool:
     return "GNNLAB_GRADING" in os.environ
 
 
-def _verdict(result: QuestionResult) -> str:
-    if not result.started:
-        return "not started"
-    passed = sum(check.problem is None for check in result.checks)
-    return "all passed" if result.passed else f"{passed} of {len(result.checks)} passed"
+def _show(report: Callable[[], Report]) -> None:
+    if _being_graded():
+        return
+    try:
+        shown = report()
+    except KeyboardInterrupt:
+        shown = reports.message(html.NEUTRAL, "Interrupted. Your notebook is as it was.")
+    if "IPython" in sys.modules:
+        from IPython.display import display
 
-
-def _show(report: Report) -> None:
-    from IPython.display import display
-
-    display(report)
+        display(shown)
+    else:
+        print(shown)

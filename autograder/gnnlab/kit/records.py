@@ -1,7 +1,9 @@
 """What grading a question produced. Every page and message is a rendering of these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from gnnlab.kit.cells import Cell
 from gnnlab.kit.failures import SUMMARIES, Kind
 
 
@@ -82,6 +84,37 @@ class QuestionResult:
             check.problem is not None and check.problem.kind in (Kind.NOT_STARTED, Kind.MISSING)
             for check in self.checks
         )
+
+
+@dataclass(frozen=True)
+class CellProblem:
+    """`skipped`: the statement needs the student's own machine, and the rest of the cell ran."""
+
+    cell: int
+    kind: Kind
+    message: str
+    trace: str
+    skipped: bool
+
+    def __str__(self) -> str:
+        where = f" ({self.trace.splitlines()[0]})" if self.trace else ""
+        return f"Cell {self.cell}: {self.message}{where}"
+
+
+def with_cause(
+    result: QuestionResult,
+    answers: Sequence[str],
+    cells: Sequence[Cell],
+    problems: Sequence[CellProblem],
+) -> QuestionResult:
+    """Point from an answer that was never defined to the cell that failed to define it."""
+    kinds = {check.problem.kind for check in result.checks if check.problem}
+    if kinds & {Kind.MISSING, Kind.NOT_STARTED}:
+        for problem in reversed(problems):
+            defines = any(map(cells[problem.cell - 1].defines, answers))
+            if defines and problem.kind is not Kind.NOT_STARTED:
+                return replace(result, cause=f"The cell that defines it failed. {problem}")
+    return result
 
 
 def in_words(points: float) -> str:

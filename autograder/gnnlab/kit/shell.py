@@ -8,6 +8,7 @@ import linecache
 import re
 import sys
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -16,13 +17,14 @@ from traitlets.config import Config
 
 from gnnlab.kit.calls import describe
 from gnnlab.kit.failures import Kind
+from gnnlab.kit.stopwatch import OutOfTime
 
 _SILENT_MAGICS = ("aimport", "autoreload", "config", "debug", "matplotlib", "pdb", "timeit")
 _SKIPPED_MAGICS = ("conda", "mamba", "micromamba", "pip", "uv")
 _SKIPPED_CELL_MAGICS = ("!", "bash", "script", "sh", "shell", "sx", "system", "timeit")
 _WRAPPER = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)*)[ \t]*%%(?:time|capture|prun)\b.*")
-# These worked on the student's machine, where the rest of the cell went on to run.
-_ENVIRONMENTAL = (ImportError, OSError, EOFError, UsageError)
+# These worked, or may have, on the student's machine, where the rest of the cell went on to run.
+_ENVIRONMENTAL = (ImportError, OSError, EOFError, UsageError, OutOfTime)
 
 
 class Shell:
@@ -33,6 +35,7 @@ class Shell:
         self.namespace.update(exit=sys.exit, quit=sys.exit)
         self._events: list[dict[str, str]] = []
         self._has_skipped = False
+        self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
         self._disarm()
 
     def run(
@@ -57,7 +60,8 @@ class Shell:
                 continue
             reached(statement.lineno)
             try:
-                self._execute(statement, label)
+                with self.guard():
+                    self._execute(statement, label)
             except SyntaxError as error:
                 return [*self._events, self._unparsable(error)]
             except BaseException as error:

@@ -8,8 +8,8 @@ from gnnlab.errors import Unreadable
 from gnnlab.kit import codec
 from gnnlab.kit.calls import MAX_TEXT
 from gnnlab.kit.failures import LIMITS, Failure, Kind, Stopped
+from gnnlab.kit.records import CellProblem
 from gnnlab.kit.student import read_failure, read_reply
-from gnnlab.records import CellProblem
 from gnnlab.sandbox.server import Sandbox
 from gnnlab.sandbox.watchdog import past_limit
 from gnnlab.sandbox.worker import Worker

@@ -73,6 +73,8 @@ def _tracebacks(judge: Judge) -> Iterator[str]:
     for label, answers in [("blank handout", {}), ("solution", right_answers(assignment))]:
         cells = enumerate(filled(assignment, answers), 1)
         code = {0: _AS_A_STUDENT} | {number: c.source for number, c in cells if c.is_code}
+        # It starts a process, which a worker may not.
+        code = {number: source for number, source in code.items() if source != "grader.export()"}
         with Session(judge.sandbox, code, {}, judge.sandbox.limits.notebook_seconds) as session:
             for cell in session.problems:
                 yield f"the {label} fails in cell {cell.cell}: {cell.message}\n{cell.trace}"
