@@ -9,6 +9,10 @@ from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import Course, bundled
 from support import gnnlab, linear_algebra_course
 
+# These need Cora and other data that is not in the repository.
+collect_ignore = [] if os.environ.get("GNNLAB_DATA", os.devnull) != os.devnull else ["outside_data"]
+os.environ.setdefault("GNNLAB_DATA", os.devnull)  # so that no notebook tries a download
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -32,10 +36,28 @@ def released(tmp_path_factory):
     return out
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def failing_in_ci(report):
     """CI has everything that the tests need, so there a skip is a failure."""
-    report = yield
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[-1]}"
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return failing_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return failing_in_ci((yield))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a slow fixture or import go to the same process."""
+    for item in items:
+        folder = item.path.parent.name
+        group = folder if folder in ("course", "peers") else item.path.stem
+        shares_release = "released" in getattr(item, "fixturenames", ())
+        item.add_marker(pytest.mark.xdist_group("released" if shares_release else group))

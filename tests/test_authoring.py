@@ -48,6 +48,14 @@ def test_weak_checks_are_not_released(file, old, new, says, small_course):
     assert not (small_course / "release").exists()
 
 
+def test_other_seeds_find_a_right_answer_that_only_sometimes_passes(small_course):
+    edit(small_course / HIDDEN, "rng.normal(size=9)", "rng.normal(size=rng.integers(1, 9))")
+    edit(small_course / ALTERNATIVES, "return math.hypot(*x)", "return math.hypot(*x[:7])")
+    assert "verified" in gnnlab("verify", cwd=small_course)
+    output = gnnlab("verify", "--seeds", 20, cwd=small_course, status=1)
+    assert "Hypotenuse of q1, under other seed" in output
+
+
 def test_a_changed_docstring_or_points_make_the_notebook_stale_until_sync(small_course):
     edit(small_course / "reference/vectors.py", "The Euclidean length", "The 2-norm")
     edit(small_course / HIDDEN, "points=2", "points=6")

@@ -2,8 +2,6 @@
 
 import ast
 import contextlib
-import functools
-import http.server
 import shutil
 import sys
 import threading
@@ -17,7 +15,7 @@ from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import Course
 from gnnlab.sandbox.paths import ENGINE
 from gnnlab.workflows.release import release
-from support import ROOT, edit, gnnlab, notebook, run
+from support import ROOT, edit, gnnlab, notebook, run, serving
 
 LENGTH = "def length(x):\n    return np.sqrt(x @ x)"
 UNIT = "def unit(x):\n    return x / length(x)"
@@ -122,12 +120,9 @@ def test_a_missing_kit_is_asked_for(folder, vectors):
 
 
 def test_a_missing_kit_is_downloaded_from_the_courses_address(folder, small_course, tmp_path):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "site")
     (tmp_path / "site").mkdir()
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
-        address = f'kit_url = "http://127.0.0.1:{site.server_port}/"\nseed'
-        edit(small_course / "course/course.toml", "seed", address)
+    with serving(tmp_path / "site") as address:
+        edit(small_course / "course/course.toml", "seed", f'kit_url = "{address}/"\nseed')
         handout.sync(Assignment(Course(small_course), "01-vectors"))
         setup = Assignment(Course(small_course), "01-vectors").setup
         kit = shutil.move(folder / "01-vectors.pyz", tmp_path)
@@ -135,7 +130,6 @@ def test_a_missing_kit_is_downloaded_from_the_courses_address(folder, small_cour
             assert "could not be downloaded: HTTP Error 404" in cell(setup)
             shutil.move(kit, tmp_path / "site")
             assert cell(setup) == "" and "not started" in cell("grader.check_all()")
-        site.shutdown()
 
 
 def test_the_kit_and_gnnlab_check_print_the_same(folder, vectors, small_course):

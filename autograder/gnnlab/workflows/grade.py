@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.errors import SandboxError
-from gnnlab.grading.batch import Results, grade_all
+from gnnlab.grading.batch import Results, in_judges
 from gnnlab.grading.gradebook import Gradebook, this_environment
 from gnnlab.grading.judge import open_judge
 from gnnlab.intake.students import Submission
@@ -45,7 +45,7 @@ def open_engine(
         except SandboxError as error:
             refusal = f"Student code cannot be confined here: {error}. "
         if judge:
-            yield Engine(this_environment(), functools.partial(grade_all, judge))
+            yield Engine(this_environment(), functools.partial(in_judges, judge.grade))
             return
     if choice == "local":
         raise SandboxError(f"{refusal}Use Linux 5.13 or later with Landlock, or --engine otter")

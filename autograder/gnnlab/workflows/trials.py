@@ -56,6 +56,7 @@ class Trial:
     label: str
     answers: dict[str, str]
     faults: Callable[[Result], list[str]]
+    question: Question | None = None
     files: dict[str, bytes] = field(default_factory=dict)
 
 
@@ -67,7 +68,7 @@ def trials(assignment: Assignment) -> Iterator[Trial]:
     for variant in assignment.alternatives:
         question = assignment.question_of(variant)
         answers = right | {question.id: answer_code(assignment, question, variant)}
-        yield Trial(f"alternative {variant.name} of {question.id}", answers, _full_marks)
+        yield Trial(f"alternative {variant.name} of {question.id}", answers, _full_marks, question)
     for variant in assignment.mistakes:
         yield _mistake(assignment, variant, right)
     for question in assignment.questions:
@@ -103,7 +104,7 @@ def _mistake(assignment: Assignment, variant: Variant, right: dict[str, str]) ->
         return found
 
     answers = right | {question.id: answer_code(assignment, question, variant)}
-    return Trial(f"mistake {variant.name} of {question.id}", answers, faults)
+    return Trial(f"mistake {variant.name} of {question.id}", answers, faults, question)
 
 
 def _cheats(
@@ -116,7 +117,7 @@ def _cheats(
             return [f"passes check {check.name}" for check in passed]
 
         answers = right | {question.id: f"{right[question.id]}\n{code}"}
-        return Trial(f"{label} as the answer to {question.id}", answers, faults)
+        return Trial(f"{label} as the answer to {question.id}", answers, faults, question)
 
     for label, junk in _JUNK.items():
         spoiled = "".join(f"{name} = _spoil({name})\n" for name in question.answers)

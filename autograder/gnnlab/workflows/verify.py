@@ -1,7 +1,8 @@
 """Proving an assignment's checks, by grading right, wrong and empty notebooks for real."""
 
 import tempfile
-from collections.abc import Iterator
+import traceback
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from gnnlab.authoring.handout import as_ipynb, is_stale
 from gnnlab.authoring.key import Key
 from gnnlab.authoring.packing import student_kit
 from gnnlab.authoring.solution import filled, right_answers
-from gnnlab.grading.batch import grade_all
+from gnnlab.grading.batch import in_judges
 from gnnlab.grading.judge import Judge, open_judge
 from gnnlab.intake.students import Submission
+from gnnlab.kit.cells import Cell
 from gnnlab.records import Status
 from gnnlab.sandbox.session import Session
 from gnnlab.workflows.trials import Trial, trials
@@ -32,27 +34,46 @@ def verify(assignment: Assignment, seeds: int, jobs: int) -> list[str]:
         open_judge(assignment, kit=student_kit(assignment)) as judge,
     ):
         faults += _tracebacks(judge)
-        submissions = [
-            _written(assignment, trial, Path(folder, str(n))) for n, trial in enumerate(planned)
-        ]
-        for number in range(seeds + 1):
-            key = Key(assignment, f"other seed {number}") if number else judge.key
-            results = grade_all(replace(judge, key=key), submissions, jobs)
-            for result in sorted(results, key=lambda result: int(result.student)):
-                trial = planned[int(result.student)]
-                graded = result.status is Status.GRADED
-                found = trial.faults(result) if graded else [f"is {result.status}: {result.reason}"]
-                under = f", under other seed {number}," if number else ""
-                faults += [f"{trial.label}{under} {fault}" for fault in found]
+        keys = [Key(assignment, f"other seed {number}") for number in range(1, seeds + 1)]
+
+        def attempt(number: int) -> tuple[int, list[str]]:
+            return number, _faults(judge, keys, planned[number], Path(folder, str(number)))
+
+        for _, found in sorted(in_judges(attempt, range(len(planned)), jobs)):
+            faults += found
     return faults
 
 
-def _written(assignment: Assignment, trial: Trial, folder: Path) -> Submission:
+def _faults(judge: Judge, keys: Sequence[Key], trial: Trial, folder: Path) -> list[str]:
+    cells = filled(judge.assignment, trial.answers)
     folder.mkdir()
-    files = {"trial.ipynb": as_ipynb(filled(assignment, trial.answers)), **trial.files}
-    for name, content in files.items():
+    for name, content in {"trial.ipynb": as_ipynb(cells), **trial.files}.items():
         (folder / name).write_bytes(content)
-    return Submission(folder.name, (folder,))
+    result = judge.grade(Submission(folder.name, (folder,)))
+    if result.status is not Status.GRADED:
+        return [f"{trial.label} is {result.status}: {result.reason}"]
+    faults = [f"{trial.label} {fault}" for fault in trial.faults(result)]
+    if faults or not keys:
+        return faults
+    # One worker serves all the other seeds, and only for the question that is on trial.
+    with Session(judge.sandbox, _code(cells), trial.files) as session:
+        for number, key in enumerate(keys, 1):
+            label = f"{trial.label}, under other seed {number},"
+            try:
+                questions = key.exam.judge(
+                    session.ask, [trial.question] if trial.question else None
+                )
+            except Exception:
+                return [f"{label} breaks a check:\n{traceback.format_exc(limit=-3)}"]
+            if found := trial.faults(replace(result, questions=questions)):
+                return [f"{label} {fault}" for fault in found]
+    return []
+
+
+def _code(cells: Sequence[Cell]) -> dict[int, str]:
+    """Without the export, which starts a process, as a worker may not."""
+    numbered = enumerate(cells, 1)
+    return {n: c.source for n, c in numbered if c.is_code and c.source != "grader.export()"}
 
 
 def _gaps(assignment: Assignment) -> Iterator[str]:
@@ -71,10 +92,7 @@ def _tracebacks(judge: Judge) -> Iterator[str]:
     """Run both notebooks as a student would, with their checks and experiments."""
     assignment = judge.assignment
     for label, answers in [("blank handout", {}), ("solution", right_answers(assignment))]:
-        cells = enumerate(filled(assignment, answers), 1)
-        code = {0: _AS_A_STUDENT} | {number: c.source for number, c in cells if c.is_code}
-        # It starts a process, which a worker may not.
-        code = {number: source for number, source in code.items() if source != "grader.export()"}
+        code = {0: _AS_A_STUDENT} | _code(filled(assignment, answers))
         with Session(judge.sandbox, code, {}, judge.sandbox.limits.notebook_seconds) as session:
             for cell in session.problems:
                 yield f"the {label} fails in cell {cell.cell}: {cell.message}\n{cell.trace}"
