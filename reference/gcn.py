@@ -142,7 +142,7 @@ def batched_propagation(A: Array, add_self_loops: bool) -> Array:
     Args:
         A: shape (batch, n, n), integers or floats. A[g, i, j] is the weight of the edge from
             j to i in graph g. The graphs have no loops. They may be directed, and may have
-            isolated nodes and positive weights.
+            isolated nodes and positive weights, as small as 1e-15.
         add_self_loops: whether every node, isolated or not, gets a loop of weight 1.
 
     Returns:

@@ -63,7 +63,7 @@ def normalized_laplacian(A: Array) -> Array:
 
     Args:
         A: shape (n, n), integers or floats. Undirected and without loops; it may have
-            isolated nodes, and positive weights of any size, however small.
+            isolated nodes, and positive weights, which may be as small as 1e-18.
 
     Returns:
         L_sym, shape (n, n).
@@ -120,7 +120,7 @@ def smoothest_signal(L: Array) -> Array:
             perhaps weighted.
 
     Returns:
-        x, shape (n,), real.
+        x, shape (n,), real and not rounded.
     """
     _, eigenvectors = np.linalg.eigh(L)  # in columns, by ascending eigenvalue
     return eigenvectors[:, 1]

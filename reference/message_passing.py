@@ -82,7 +82,7 @@ def scatter_max(messages: Array, edge_index: Array, n: int) -> Array:
     """For each node and feature, the largest value that arrives; 0 if no message does.
 
     Args:
-        messages: shape (m, d), integers or floats, finite and of either sign. Row k travels
+        messages: shape (m, d), integers or floats, finite, of any size and sign. Row k travels
             along edge k. m may be 0.
         edge_index: integers, shape (2, m): sources in row 0, targets in row 1. The edges come
             in any order. Loops and repeated edges deliver their messages like any others.

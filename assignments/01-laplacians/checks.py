@@ -20,16 +20,17 @@ QUESTIONS = [
 
 
 def has_the_kites_pattern(M, name):
-    off_diagonal = M * (1 - np.eye(4))
-    assert (np.sign(off_diagonal.round(3)) == -graphs.kite()).all(), (
-        f"Off its diagonal, `{name}` should be negative for joined nodes, and 0 elsewhere."
-    )
+    signs = np.sign((M * (1 - np.eye(4))).round(3))
+    for (i, j), joined in np.ndenumerate(graphs.kite()):
+        assert signs[i, j] == -joined, f"`{name}[{i}][{j}]` is {M[i, j]:.3g}. It should be " + (
+            "negative, as those nodes are joined." if joined else "0: they are not joined."
+        )
     assert np.allclose(M, M.T, atol=2e-3), f"`{name}` should be symmetric, as the graph is."
 
 
 @check("q1", points=1)
 def hand_laplacian_is_plausible(student, rng):
-    """D is diagonal and adds up to twice the number of edges; the rows of L add up to 0."""
+    """D and L have the pattern of the graph, and the sums that they must."""
     D, L = student.D_hand.read(), student.L_hand.read()
     assert_by_hand(student, "D_hand", "L_hand")
     D, L = as_array(D, (4, 4), "`D_hand`"), as_array(L, (4, 4), "`L_hand`")
@@ -50,7 +51,7 @@ def hand_normalized_is_plausible(student, rng):
     smallest = np.linalg.eigvalsh(L_sym.astype(float))[0]
     assert abs(smallest) < 0.003, (
         f"The smallest eigenvalue of `L_sym_hand` is {smallest:.3f}, not 0, so an entry is off. "
-        "Give each to three decimals at least."
+        "Check each against the formula. If they all follow it, give more decimals."
     )
 
 
@@ -85,7 +86,8 @@ def normalized_on_small_graphs(student, rng):
 @check("q5", points=1)
 def normalized_on_awkward_graphs(student, rng):
     """Copes with isolated nodes, a matrix of integers and tiny weights."""
-    for A in [*graphs.isolated_ladder(), graphs.path(3).astype(int), 1e-12 * graphs.path(3)]:
+    tiny = [1e-10 * graphs.path(3), 1e-17 * graphs.path(3)]
+    for A in [*graphs.isolated_ladder(), graphs.path(3).astype(int), *tiny]:
         student.normalized_laplacian.compare(A)
 
 
@@ -104,7 +106,7 @@ def components_of_small_graphs(student, rng):
     for A in [
         edge,
         graphs.disjoint(edge, graphs.isolated()),
-        graphs.path(3) / 1000,
+        graphs.path(3) * 3e-6,
         kite,
         graphs.disjoint(edge, edge),
         graphs.disjoint(graphs.cycle(3), kite),

@@ -102,6 +102,7 @@ def maxima_on_awkward_graphs(student, rng):
     """Copes with negative messages, integers, repeats, a loop and no edges."""
     student.scatter_max.compare(np.array([[-3], [-8]]), TWO_INTO_ONE, 3)
     student.scatter_max.compare(graphs.features(5, 3) / 2 - 1, UNTIDY, 4)
+    student.scatter_max.compare(np.array([[-3e20], [-8e20]]), TWO_INTO_ONE, 3)
     student.scatter_max.compare(np.zeros((0, 2)), NO_EDGES, 3)
 
 

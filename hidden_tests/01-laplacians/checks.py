@@ -45,6 +45,7 @@ def repeats_and_gaps(student, rng):
     """Copes with repeated edges, unused nodes and an empty list."""
     listed = shuffled_edges(rng, random_graph(rng, 9, lone_nodes=2))
     student.adjacency_from_edges.compare(np.vstack([listed, listed[:3], listed[2:5, ::-1]]), 12)
+    student.adjacency_from_edges.compare(np.array([[0, 1], [1, 0]] * 6 + [[2, 1]]), 3)
     student.adjacency_from_edges.compare(np.zeros((0, 2), dtype=int), 5)
 
 
@@ -80,7 +81,7 @@ def normalized_isolated(student, rng):
 def normalized_any_scale(student, rng):
     """Is right on integer matrices, and on very small and very large weights."""
     student.normalized_laplacian.compare(random_graph(rng, 7).astype(int))
-    for factor in (1e-13, 1e6):
+    for factor in (1e-17, 1e6):
         student.normalized_laplacian.compare(factor * random_graph(rng, 6, weighted=True))
 
 
@@ -97,6 +98,7 @@ def form_weighted(student, rng):
     for size in (7, 15):
         A = random_graph(rng, size, weighted=True, lone_nodes=2)
         student.quadratic_form.compare(A, rng.normal(size=size))
+    student.quadratic_form.compare(1e-10 * A, 1e5 * rng.normal(size=size))
 
 
 def in_pieces(rng, sizes, **options):
@@ -118,7 +120,7 @@ def components_weakly_joined(student, rng):
     student.count_components.compare(in_pieces(rng, (6, 5, 4, 3), weighted=True))
     for pieces in (2, 4):
         A = graphs.disjoint(*(random_graph(rng, 5, weighted=True) for _ in range(pieces)))
-        A[0, 5] = A[5, 0] = 1e-4
+        A[0, 5] = A[5, 0] = 5e-6
         student.count_components.compare(right.laplacian(A))
 
 

@@ -241,3 +241,10 @@ class SecondLargest:
 class Unsorted:
     def smoothest_signal(L):
         return np.linalg.eig(L)[1][:, 1].real
+
+
+@mistake("A tiny degree is taken for 0. Only a degree of exactly 0 means an isolated node.")
+class TinyDegreeTakenForZero:
+    def normalized_laplacian(A):
+        scale = np.array([d**-0.5 if d > 1e-15 else 0 for d in A.sum(axis=1)])
+        return np.eye(len(A)) - np.outer(scale, scale) * A

@@ -114,6 +114,7 @@ def maxima_of_any_messages(student, rng):
     """Is right on negative messages and on integers, and where nothing arrives."""
     edges = untidy_edges(rng, 9)
     student.scatter_max.compare(-rng.uniform(1, 50, (edges.shape[1], 4)), edges, 9)
+    student.scatter_max.compare(-rng.uniform(1e20, 9e20, (edges.shape[1], 2)), edges, 9)
     scatter_untidily(student.scatter_max, rng)
 
 

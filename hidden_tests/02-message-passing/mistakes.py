@@ -310,3 +310,11 @@ class SignedGap:
 class GapAsNorm:
     def equivariance_gap(layer, H, A, P):
         return np.linalg.norm(layer(P @ H, P @ A @ P.T) - P @ layer(H, A))
+
+
+@mistake("A large negative number stands for 'nothing yet', and a message can be lower still.")
+class FiniteStandInForNothing:
+    def scatter_max(messages, edge_index, n):
+        M = np.full((n, messages.shape[1]), -1e9)
+        np.maximum.at(M, edge_index[1], messages)
+        return np.where(M == -1e9, 0, M)

@@ -138,6 +138,7 @@ def batch_without_loops(student, rng):
     A = random_batch(rng, 5, 10, directed=True, weighted=True) / 3
     A[0, A[0].sum(axis=0).argmax()] = 0  # the busiest sender receives nothing
     student.batched_propagation.compare(A, False)
+    student.batched_propagation.compare(1e-14 * random_batch(rng, 2, 6), False)
 
 
 @check(
@@ -153,6 +154,9 @@ def weights_of_any_depth(student, rng):
 def weights_are_glorot(student, rng):
     """Every matrix is a fresh draw from the right distribution."""
     assert_uniform(drawn_matrices(student, 130, [40, 90, 40, 90], 55, rng))
+    # Narrow layers show a limit that is only slightly off. A right draw fails once in 1e10.
+    narrow = np.stack(list(drawn_matrices(student, 3, [3] * 40, None, rng).values()))
+    assert 0.935 < np.abs(narrow).max() < 1 + 1e-4  # a is 1 for a 3 by 3 matrix
 
 
 def relu(Z):

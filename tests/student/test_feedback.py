@@ -116,3 +116,9 @@ def test_pictures_mark_wrong_nodes_missing_edges_and_the_right_member_of_a_batch
     batch = np.stack([graphs.isolated(3), graphs.path(3)])
     assert picture({"A": batch}, np.stack([0 * wrong, wrong]) > 0).count("<path") == 3
     assert picture({"x": 1}, None) == ""
+
+
+def test_an_error_inside_a_given_function_says_so(released):
+    code = "def mpnn_step(H, edge_index, E, message, aggregate, update):\n    message(H, 'a', E)"
+    [result] = judged(released, "02-message-passing", [("q6", code)])
+    assert "which you were given" in result["checks"][0]["problem"]["trace"]

@@ -138,7 +138,7 @@ def test_the_kit_and_gnnlab_check_print_the_same(folder, vectors, small_course):
     from_kit = run(*strict, "01-vectors.pyz", cwd=folder, status=1)
     from_gnnlab = gnnlab("check", folder / "é.ipynb", cwd=small_course, status=1)
     assert "The root is missing." in from_kit and "w1 is blank" in from_kit
-    assert from_kit.rpartition("\n\nHand in")[0] == from_gnnlab.partition("\n")[2].strip()
+    assert from_kit.rpartition("\n\n")[0] == from_gnnlab.partition("\n")[2].strip()
     assert "Measures long vectors" not in from_gnnlab
     save(folder / "é.ipynb", vectors)
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -42,8 +42,8 @@ def as_zip(files: Mapping[str, bytes]) -> bytes:
 
 def _engine() -> dict[str, bytes]:
     folder = Path(gnnlab.kit.__file__).parent
-    files = [folder.parent / "__init__.py", *folder.glob("*.py")]
-    return {path.relative_to(folder.parents[1]).as_posix(): path.read_bytes() for path in files}
+    files = {f"gnnlab/kit/{path.name}": path.read_bytes() for path in folder.glob("*.py")}
+    return files | {"gnnlab/__init__.py": Path(__file__).with_name("kit_root.py").read_bytes()}
 
 
 def _helpers(assignment: Assignment) -> dict[str, bytes]:

@@ -94,6 +94,12 @@ def describe(error: BaseException, namespace: Namespace) -> dict[str, str]:
         f"line {at.lineno}, in {at.name}:  {at.line}".replace(", in <module>", "")
         for at in traceback.StackSummary.extract(iter(frames[-_FRAMES_SHOWN:]))
     )
+    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    inner = codes[codes.index(frames[-1][0].f_code) :] if frames else []
+    if given := next((code for code in inner if code.co_filename == codec.SENT_CODE), None):
+        trace += (
+            f"\nIt was raised inside `{given.co_name}`, which you were given. What did you pass it?"
+        )
     return {"kind": _kind_of(error), "message": message, "trace": trace[:MAX_TEXT]}
 
 

@@ -21,6 +21,7 @@ MAX_BYTES = 16 << 20
 MAX_TREE_BYTES = 4 << 20
 MAX_DEPTH = 32
 MAX_AXIS = 1 << 24
+SENT_CODE = "<sent by the check>"
 
 _DTYPES = {
     np.dtype(code).str: np.dtype(code)
@@ -216,6 +217,6 @@ def _source_of(code: CodeType) -> str:
 @functools.cache
 def _function(name: str, source: str) -> Callable[..., Any]:
     scope: dict[str, Any] = {"np": np}
-    exec(f"from __future__ import annotations\n{source}", scope)
+    exec(compile(f"from __future__ import annotations\n{source}", SENT_CODE, "exec"), scope)
     function: Callable[..., Any] = scope[name]
     return function

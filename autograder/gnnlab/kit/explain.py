@@ -33,11 +33,17 @@ def explain(failure: Failure, call: Call | None, picture: Picture | None) -> Pro
         message,
         exception=_builtin_exception(message) if kind is Kind.ERROR else "",
         trace=failure.trace,
-        call=f"{call.name}({', '.join(inputs)})" if call and inputs else "",
+        call=_introduction(call) if call and inputs else "",
         inputs=shown,
         outputs=outputs,
         picture=picture(inputs, wrong) if picture and inputs else "",
     )
+
+
+def _introduction(call: Call) -> str:
+    if not call.name:
+        return "Your answers were run on:"
+    return f"The call was `{call.name}({', '.join(call.inputs)})`, with:"
 
 
 def show(label: str, value: Any, wrong: Any = None, member: int = 0) -> Shown:

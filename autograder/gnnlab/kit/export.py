@@ -34,7 +34,10 @@ def export(kit: Kit, namespace: Namespace, chosen: str | os.PathLike[str] | None
     if others:
         names = ", ".join(f"`{other.name}`" for other in others)
         warnings.append(f'Not this one? There is also {names}: use `grader.export("its name")`.')
-    lines = ["Only this file is needed. If you change anything, save and run this cell again."]
+    lines = [
+        reports.standing(clean.results),
+        "Only this file is needed. If you change anything, save and run this cell again.",
+    ]
     if on_colab:
         lines.insert(0, "Get it with File > Download > Download .ipynb.")
     title = "Hand in this notebook." if on_colab else f"Hand in `{path.resolve()}`"

@@ -75,7 +75,7 @@ def _details(problem: Problem) -> str:
     if problem.trace:
         parts.append(f'<pre style="{_MONO};white-space:pre-wrap">{escape(problem.trace)}</pre>')
     if problem.call:
-        parts.append(line(f"The call was <code>{escape(problem.call)}</code>, with:"))
+        parts.append(line(prose(problem.call)))
         inputs = "".join(map(_shown, problem.inputs))
         parts.append(f'<div style="{_ROW}">{problem.picture}{inputs}</div>')
     if problem.outputs:

@@ -51,12 +51,11 @@ def progress(results: Sequence[QuestionResult], hidden_points: Mapping[str, floa
         ]
         for r in results
     ]
-    passed = sum(result.passed for result in results)
     summary = (
-        f"{passed} of {len(results)} questions pass their visible checks. "
+        f"{standing(results)} "
         f"Hidden checks decide {in_words(sum(hidden_points.values()))} more when you are graded."
     )
-    colour = html.GOOD if passed == len(results) else html.NEUTRAL
+    colour = html.GOOD if all(result.passed for result in results) else html.NEUTRAL
     rich = html.panel(colour, html.table(rows) + html.line(summary))
     return Report(f"{text.table(rows)}\n{summary}", rich)
 
@@ -70,6 +69,11 @@ def hand_in(
         if result.started and not result.passed:
             report += question(result, hidden_points[result.id])
     return report + message(html.BAD, "Before you hand in:", warnings) if warnings else report
+
+
+def standing(results: Sequence[QuestionResult]) -> str:
+    passed = sum(result.passed for result in results)
+    return f"{passed} of {len(results)} questions pass their visible checks."
 
 
 def unanswered(question: str, answer: str | None) -> list[str]:

@@ -15,6 +15,8 @@ Ask = Callable[[bytes], bytes]
 
 @dataclass(frozen=True)
 class Call:
+    """A driver's has no name, as the student never wrote it."""
+
     name: str
     inputs: dict[str, object]
 
@@ -60,7 +62,7 @@ class Student:
 
     def drive(self, driver: Callable[..., Any], **inputs: Any) -> Any:
         """Run `driver(namespace, **inputs)` beside the answers. The student's code can read it."""
-        self.last_call = Call(driver.__name__, inputs)
+        self.last_call = Call("", inputs)
         request = self._request("drive", self._question.answers, [driver], inputs)
         return read_reply(self._ask(request))[0]
 

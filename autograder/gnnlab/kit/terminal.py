@@ -24,10 +24,11 @@ def main(assignment: str) -> None:
     try:
         path, *others = [chosen] if chosen else find_notebooks(kit, {}, {})
         if others:
-            raise CannotRun(f"Name the notebook: {', '.join(p.name for p in [path, *others])}.")
+            commands = [f'  python {kit.file.name} "{one.name}"' for one in [path, *others]]
+            raise CannotRun("\n".join(["There are several notebooks. Run one of:", *commands]))
         clean = run_clean(kit, read_cells(path))
     except CannotRun as error:
         sys.exit(str(error))
     print(reports.hand_in(clean.results, kit.hidden_points, clean.warnings))
-    print(f"\nHand in {path.resolve()}")
+    print(f"\n{reports.standing(clean.results)} The file to hand in is {path.resolve()}")
     sys.exit(0 if all(result.passed for result in clean.results) else 1)

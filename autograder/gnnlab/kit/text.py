@@ -22,7 +22,7 @@ def question(result: QuestionResult, verdict: str, footer: str = "") -> str:
 def problem(found: Problem) -> str:
     lines = [found.message, found.trace]
     if found.call:
-        lines += [f"The call was {found.call}, with:", *map(_shown, found.inputs)]
+        lines += [found.call, *map(_shown, found.inputs)]
     return "\n".join(filter(None, [*lines, *map(_shown, found.outputs)]))
 
 
