@@ -1,1 +1,1 @@
-"""Helpers that students are given. Every .py file here ships in the kit: no answers."""
+"""Helpers that students are given. A kit ships those that its assignment imports: no answers."""

@@ -6,9 +6,12 @@ import functools
 import http.server
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import threading
+import time
+import urllib.request
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -21,6 +24,15 @@ from gnnlab.kit.cells import Cell
 ROOT = Path(__file__).parents[1]
 GNNLAB = Path(sys.executable).with_name("gnnlab")
 ASSIGNMENTS = bundled().names
+LAB_OPTIONS = [
+    "--no-browser",
+    "--allow-root",
+    "--ip=127.0.0.1",
+    "--IdentityProvider.token=test",
+    "--LabApp.extension_manager=readonly",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.news_url=None",
+]
 
 
 def run(*command, status=0, env=None, **options):
@@ -84,6 +96,26 @@ def serving(folder):
             yield f"http://127.0.0.1:{site.server_port}"
         finally:
             site.shutdown()
+
+
+@contextlib.contextmanager
+def jupyterlab(folder, **env):
+    """The address of a JupyterLab on this machine, whose token is `test`."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "jupyterlab", f"--port={port}", *LAB_OPTIONS]
+    with subprocess.Popen(command, cwd=folder, env=os.environ | env) as server:
+        try:
+            for _ in range(300):
+                with (
+                    contextlib.suppress(OSError),
+                    urllib.request.urlopen(f"http://127.0.0.1:{port}/api"),
+                ):
+                    break
+                time.sleep(0.3)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
 
 
 def grades(out):

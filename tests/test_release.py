@@ -98,6 +98,7 @@ def test_no_student_file_holds_a_solution_a_mistake_or_a_hidden_check(name, rele
     files = student_files(released, name)
     assert leaks(files, assignment) == []
     assert not any(member.endswith(".toml") for member in files)
+    assert ("course/gcn_judging.py" in files) == (name == "03-gcn")
     for secret in [assignment.reference_file, *assignment.hidden_folder.glob("*.*")]:
         assert leaks(files | {"planted": secret.read_bytes()}, assignment)
 

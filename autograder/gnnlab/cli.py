@@ -247,7 +247,8 @@ def _verified(assignment: "Assignment", seeds: int, jobs: int | None) -> bool:
     from gnnlab.grading.batch import default_jobs
     from gnnlab.workflows.verify import verify
 
-    faults = verify(assignment, seeds, jobs or default_jobs())
+    bar = functools.partial(click.progressbar, label=f"Verifying {assignment.name}", show_pos=True)
+    faults = verify(assignment, seeds, jobs or default_jobs(), bar)
     counts = (
         f"{len(assignment.questions)} questions, {len(assignment.checks)} checks, "
         f"{len(assignment.mistakes)} mistakes, {len(assignment.alternatives)} alternatives"

@@ -1,8 +1,8 @@
 import os
 
-import mixed_class
 import pytest
 
+import mixed_class
 from gnnlab.peers import otter_engine
 from support import gnnlab, grades, run, write_files
 

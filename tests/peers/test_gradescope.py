@@ -5,10 +5,10 @@ import subprocess
 import zipfile
 
 import pytest
-from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, assert_nothing_learnt
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import Course
+from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, assert_nothing_learnt
 from support import notebook, run, write_files
 
 DOCKERFILE = """

@@ -2,14 +2,15 @@
 
 import csv
 import shutil
+from urllib.request import urlopen
 
 import nbformat
 import pytest
-from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, assert_nothing_learnt, program
 from nbgrader.api import Gradebook
 
 from gnnlab.intake.notebooks import read_notebook
-from support import Page, run, write_files
+from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, assert_nothing_learnt, program
+from support import Page, jupyterlab, run, write_files
 
 NOTEBOOK = f"{NAME}/{NAME}.ipynb"
 
@@ -70,12 +71,17 @@ def test_autograde_gives_the_same_points(gradebook, expected):
     assert points(gradebook, submitter) == [0, 0, expected["right"][2], 0, 0, 0, 0, 0]
 
 
-def test_written_answers_wait_in_the_formgrader(course, gradebook):
+def test_written_answers_wait_in_the_formgrader(course, gradebook, tmp_path):
     assert gradebook.find_grade("w1", NAME, NAME, "bom").needs_manual_grade
     assert gradebook.find_grade("w1", NAME, NAME, "blank").auto_score == 0
-    cells = nbformat.read(course / "autograded/warning" / NOTEBOOK, 4).cells
-    [answer] = [cell for cell in cells if cell.metadata.get("nbgrader", {}).get("grade_id") == "w1"]
-    assert "onerror=alert(1)" in answer.source and answer.metadata.nbgrader.solution
+    submission = gradebook.find_submission_notebook(NAME, NAME, "warning").id
+    with (
+        jupyterlab(course, HOME=str(tmp_path)) as address,
+        urlopen(f"{address}/formgrader/submissions/{submission}/?token=test") as response,
+    ):
+        html = response.read().decode()
+    assert "onerror=alert(1)" in Page(html).text and "onerror" not in Page(html).attributes
+    assert 'id="w1"' in html  # the box for its mark
 
 
 def test_feedback_explains_and_reveals_nothing(course):

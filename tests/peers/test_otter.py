@@ -8,12 +8,12 @@ import sys
 import zipfile
 
 import pytest
-from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, assert_nothing_learnt, points, program
 from otter.api import grade_submission
 
 from gnnlab.authoring.packing import as_zip
 from gnnlab.grading.gradebook import Gradebook
 from gnnlab.peers.otter_results import from_otter
+from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, assert_nothing_learnt, points, program
 from support import GNNLAB, gnnlab, grades, run, write_files
 
 # Runs a command as on a kernel without Landlock.

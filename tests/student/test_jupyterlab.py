@@ -1,34 +1,19 @@
 """A student's evening, in real JupyterLab and Chromium."""
 
-import os
 import re
 import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gnnlab.authoring.course import bundled
-from support import gnnlab, grades, write_files
+from support import gnnlab, grades, jupyterlab, write_files
 
 NAME = "01-laplacians"
 SETTINGS = {
     "@jupyterlab/notebook-extension/tracker.jupyterlab-settings": '{"windowingMode": "none"}',
     "@jupyterlab/apputils-extension/notification.jupyterlab-settings": '{"fetchNews": "false"}',
 }
-LAB_OPTIONS = [
-    "--no-browser",
-    "--allow-root",
-    "--ip=127.0.0.1",
-    "--IdentityProvider.token=test",
-    "--LabApp.extension_manager=readonly",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    "--LabApp.news_url=None",
-]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -41,21 +26,9 @@ def chromium():
 @pytest.fixture
 def lab(chromium, released, tmp_path):
     folder = shutil.copytree(released / NAME / "student", tmp_path / "work")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    env = {"HOME": str(tmp_path), "JUPYTERLAB_SETTINGS_DIR": str(write_files(tmp_path, SETTINGS))}
-    command = [sys.executable, "-m", "jupyterlab", f"--port={port}", *LAB_OPTIONS]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | env) as server:
-        try:
-            for _ in range(300):
-                try:
-                    urllib.request.urlopen(f"http://127.0.0.1:{port}/api").close()
-                    break
-                except OSError:
-                    time.sleep(0.3)
-            yield f"http://127.0.0.1:{port}/lab/tree/{NAME}.ipynb?token=test"
-        finally:
-            server.terminate()
+    settings = str(write_files(tmp_path, SETTINGS))
+    with jupyterlab(folder, HOME=str(tmp_path), JUPYTERLAB_SETTINGS_DIR=settings) as address:
+        yield f"{address}/lab/tree/{NAME}.ipynb?token=test"
 
 
 @pytest.fixture

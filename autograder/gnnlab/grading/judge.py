@@ -1,6 +1,7 @@
 """One submission, from its files to its result."""
 
 import contextlib
+import itertools
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ from gnnlab.sandbox.probe import probe
 from gnnlab.sandbox.server import Sandbox
 from gnnlab.sandbox.session import Session
 
-_PROBED_SUBMISSIONS = 3
+_PROBED_FILES = 3
 
 
 @dataclass(frozen=True)
@@ -100,5 +101,7 @@ def open_judge(
 
 
 def _some_files(path: Path) -> list[Path]:
-    files = (file for file in path.rglob("*") if file.is_file()) if path.is_dir() else iter([path])
-    return [file for file, _ in zip(files, range(_PROBED_SUBMISSIONS), strict=False)]
+    """Not from subfolders or links, which may lead to the libraries that a worker does read."""
+    entries = path.iterdir() if path.is_dir() else [path]
+    files = (file for file in entries if file.is_file() and not file.is_symlink())
+    return list(itertools.islice(files, _PROBED_FILES))

@@ -57,7 +57,8 @@ def open_engine(
 
 
 def secrets_of(submissions: Sequence[Submission], out: Path) -> list[Path]:
-    return [out, *sorted({path.parent for each in submissions for path in each.paths})]
+    paths = [path for submission in submissions for path in submission.paths]
+    return [out, *paths[:1], *sorted({path.parent for path in paths})]
 
 
 def grade(

@@ -2,9 +2,11 @@
 
 import tempfile
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.handout import as_ipynb, is_stale
@@ -19,11 +21,13 @@ from gnnlab.records import Status
 from gnnlab.sandbox.session import Session
 from gnnlab.workflows.trials import Trial, trials
 
+# Wraps the outcomes, and is told how many there will be.
+Progress = Callable[[Iterable[Any], int], AbstractContextManager[Iterable[Any]]]
 MIN_MISTAKES = 3
 _AS_A_STUDENT = "import os; del os.environ['GNNLAB_GRADING']"
 
 
-def verify(assignment: Assignment, seeds: int, jobs: int) -> list[str]:
+def verify(assignment: Assignment, seeds: int, jobs: int, progress: Progress) -> list[str]:
     """Every way in which the assignment falls short, under its own seed and `seeds` others."""
     if is_stale(assignment):
         return ["the notebook is out of date: run `gnnlab sync`"]
@@ -39,9 +43,8 @@ def verify(assignment: Assignment, seeds: int, jobs: int) -> list[str]:
         def attempt(number: int) -> tuple[int, list[str]]:
             return number, _faults(judge, keys, planned[number], Path(folder, str(number)))
 
-        for _, found in sorted(in_judges(attempt, range(len(planned)), jobs)):
-            faults += found
-    return faults
+        with progress(in_judges(attempt, range(len(planned)), jobs), len(planned)) as outcomes:
+            return faults + [fault for _, found in sorted(outcomes) for fault in found]
 
 
 def _faults(judge: Judge, keys: Sequence[Key], trial: Trial, folder: Path) -> list[str]:
