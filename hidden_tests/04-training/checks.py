@@ -1,5 +1,5 @@
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from course import graphs
 from course.graphs import random_graph
@@ -203,13 +203,23 @@ def plateaus_and_late_rescues(student, rng):
     student.early_stopping.compare(fall[:1], 2)
 
 
+def scipy_can_solve(L, k):
+    """SciPy's default solver gives up on a few matrices with a repeated eigenvalue."""
+    try:
+        linalg.eigh(L)
+        linalg.eigh(L, subset_by_index=[0, k - 1])
+    except linalg.LinAlgError:
+        return False
+    return True
+
+
 def judge_embedding(student, rng, sizes, k, **options):
     """On a graph with a clear gap after k eigenvalues, so that the answer is stable."""
     while True:
         A = graphs.disjoint(*(random_graph(rng, size, **options) for size in sizes))
         order = rng.permutation(len(A))
         L = library_laplacian(A[np.ix_(order, order)])
-        if np.diff(np.linalg.eigvalsh(L))[k - 1] > 0.05:
+        if np.diff(np.linalg.eigvalsh(L))[k - 1] > 0.05 and scipy_can_solve(L, k):
             break
     assert_embedding(student.spectral_embedding(L, k), right.spectral_embedding(L, k))
 
