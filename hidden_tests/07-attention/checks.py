@@ -17,7 +17,7 @@ def normal(rng, *shape):
     return rng.normal(scale=0.6, size=shape)
 
 
-@check("q1", points=1, hint="Loops and repeats count like any edge, and there may be no edges.")
+@check("q1", points=1, hint="Scores may be integers, loops and repeats count, and m may be 0.")
 def softmax_on_untidy_lists(student, rng):
     """Is right on larger lists with loops, repeats, unused nodes and integer scores."""
     student.segment_softmax.compare(rng.normal(size=37), rng.integers(6, size=(2, 37)), 9)
@@ -99,11 +99,15 @@ def judge_witness(student, rng, rows):
     assert_ranks_itself_first(student.dynamic_witness(H), H, right.gatv2_scores)
 
 
-@check("q5", points=2)
+@check("q5", points=2, hint="Rows that differ must stay apart after your weights are applied.")
 def witness_for_scattered_nodes(student, rng):
     """Each node ranks itself first, among up to twelve with several features."""
     for n, d in [(12, 1), (9, 3), (12, 5)]:
         judge_witness(student, rng, rng.integers(-9, 10, (n, d)))
+    # Read as digits in any base up to 18, two of these rows make the same number.
+    rows = np.array([(x, 1) for x in (-9, -8, -7)] + [(x, 0) for x in range(-6, 10, 3)])
+    for digits in (rows, rows[:, ::-1]):
+        judge_witness(student, rng, digits)
 
 
 @check("q5", points=1, hint="Two rows may differ by just 1, in any one of their features.")

@@ -150,6 +150,16 @@ class V2WithoutLoops:
         return weighted_sum(segment_softmax(scores, edge_index, len(H)), H @ W_source, edge_index)
 
 
+@mistake("Each node keeps only one message, as with `out[targets] += ...`. Use `np.add.at`.")
+class OneMessageKept:
+    def gatv2_layer(H, edge_index, W_target, W_source, a):
+        edges = with_loops(edge_index, len(H))
+        alpha = segment_softmax(gatv2_scores(H, edges, W_target, W_source, a), edges, len(H))
+        out = np.zeros((len(H), len(a)))
+        out[edges[1]] += alpha[:, None] * (H @ W_source)[edges[0]]
+        return out
+
+
 @mistake("The score grows with the difference, so each node ranks itself last. Mind the sign.")
 class RanksItselfLast:
     def dynamic_witness(H):
@@ -175,6 +185,13 @@ class OneSided:
 class ComparesSums:
     def dynamic_witness(H):
         W = np.tile([1.0, -1.0], (H.shape[1], 1))
+        return W, -W, np.full(2, -2.0)
+
+
+@mistake("You read each row as a decimal number, but entries from -9 to 9 make 19 digits, not 10.")
+class DecimalDigits:
+    def dynamic_witness(H):
+        W = np.outer(10.0 ** np.arange(H.shape[1]), [1, -1])
         return W, -W, np.full(2, -2.0)
 
 
