@@ -87,6 +87,8 @@ def leaks(files, assignment):
     sources = [*root.glob("reference/*.py"), *root.glob("hidden_tests/*/*.py")]
     # Shorter ones, such as `return A`, could stand anywhere.
     secrets = [body for path in sources for body in bodies(path) if len(body) > 40]
+    # A hidden check's helper may be one line that a public check also has.
+    secrets = [body for body in secrets if not body.startswith("assert_")]
     secrets += [squeezed(written.model_answer)[:60] for written in assignment.written.values()]
     secrets += [f"def{check.name}(" for check in assignment.checks if check.hidden]
     return [secret for secret in secrets if secret in shipped]
@@ -114,3 +116,7 @@ def test_the_kit_records_no_hidden_input_and_no_variables_right_value(name, rele
     assert hidden and not any(request in data for request in hidden)
     actions = {codec.decode(request, functions=True)["action"] for request in recording["replies"]}
     assert actions == {"call"}
+    replies = [
+        r for known in recording["mistakes"].values() for _, told in known for r in told.values()
+    ]
+    assert replies and not any(codec.decode(reply).get("trace") for reply in replies)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.variants import Variant
 from gnnlab.errors import GnnlabError
+from gnnlab.kit import codec
 from gnnlab.kit.calls import in_process
 from gnnlab.kit.checks import Check, Question
 from gnnlab.kit.frozen import course_picture
@@ -83,10 +84,16 @@ class Key:
             ask = self.answering_with(mistake)
             replies = {request: ask(request) for request in self.asked[question.id]}
             telltales = {
-                request: reply
+                request: _without_source(reply)
                 for request, reply in replies.items()
                 if not same_reply(reply, self.asked[question.id][request])
             }
             if telltales:
                 known.append(KnownMistake(mistake.name, mistake.hint, telltales))
         return known
+
+
+def _without_source(reply: bytes) -> bytes:
+    """A traceback quotes the mistake's code, and the kit gets these replies."""
+    content = codec.decode(reply)
+    return codec.encode(content | {"trace": ""}) if "trace" in content else reply
