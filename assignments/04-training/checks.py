@@ -177,6 +177,8 @@ def one_start(student, rng):
     judge_clusters(student, [[0], [1], [10], [11]], [[[0], [1]]])
     judge_clusters(student, [[0], [3], [10], [11]], [[[2], [9], [100]]])
     judge_clusters(student, [[0], [2], [3.5], [5], [7], [14]], [[[-1], [2]]])
+    trading = [[3, 3], [3, 4], [9, 6], [3, 5], [6, 3], [2, 1]]
+    judge_clusters(student, trading, [trading[:2]])
 
 
 @check("q9", points=1)

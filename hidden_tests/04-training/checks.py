@@ -271,6 +271,11 @@ def single_runs(student, rng):
     judge_clusters(student, rng, 30, 2, 4, 1)
     judge_clusters(student, rng, 25, 5, 3, 1)
     judge_clusters(student, rng, 28, 3, 4, 1, stray=True)
+    # In the second round the clusters trade points but keep their sizes.
+    points = np.array([[0, 0], [0, 6], [0, 3], [5, 0], [8, 6], [2, 1], [9, 5], [9, 1], [9, 4]])
+    points = points + rng.normal(size=2)
+    starts = points[None, :3].copy()
+    assert_grouping(student.k_means(points, starts), right.k_means(points, starts), 3)
 
 
 @check("q9", points=1, hint="Compare the runs by their sums of squared distances.")

@@ -339,3 +339,19 @@ class EmptyClusterIsNan:
 class InertiaNotSquared:
     def k_means(points, starts):
         return min((lloyd(points, start) for start in starts), key=lambda run: run[1].sum())[0]
+
+
+@mistake("You stop once the clusters keep their sizes, but they may still be trading points.")
+class StopsAtEqualSizes:
+    def k_means(points, starts):
+        def run(start):
+            before = None
+            for rounds in range(1, 50):
+                clusters, distances = lloyd(points, start, rounds)
+                sizes = np.bincount(clusters, minlength=len(start))
+                if np.array_equal(sizes, before):
+                    break
+                before = sizes
+            return clusters, distances
+
+        return min(map(run, starts), key=lambda run: (run[1] ** 2).sum())[0]
