@@ -55,6 +55,7 @@ def cosines_of_few_rows(student, rng):
     X = np.array([[3.0, 4.0], [4.0, 3.0], [-8.0, 6.0]])
     for rows in [X, graphs.features(4, 3), X.astype(int), X * [[1], [0], [1]], 1e-12 * X]:
         student.cosine_matrix.compare(rows)
+    student.cosine_matrix.compare(np.array([[1.0, -1.0], [3.0, 4.0]]))
 
 
 @check("q3", points=1)
@@ -155,5 +156,6 @@ def rules_for_few_items(student, rng):
         ([1, 2, 2, 2, 3, 3], [0, 0, 1, 1, 1, 1]),
         ([1, 2, 3, 4, 5], [0, 0, 1, 0, 0]),
         ([7, 1, 2, 3, 20, 5, 6], [0, 1, 1, 0, 1, 0, 0]),
+        ([0, 1, 1.125, 500], [0, 0, 1, 1]),
     ]:
         assert_best_rule(student, np.array(x, dtype=float), np.array(y))

@@ -61,6 +61,8 @@ def cosines_at_any_length(student, rng):
     for lengths in [[1, 0, 2, 0, 5, 1], [1e-11, 1, 1e6, 1e-11, 1e-9]]:
         X = rng.uniform(0.5, 2, (len(lengths), 7)) * rng.choice([-1, 1], (len(lengths), 7))
         student.cosine_matrix.compare(X * rng.permutation(lengths)[:, None])
+    half = rng.integers(1, 9, (4, 3))
+    student.cosine_matrix.compare(np.hstack([half, -half]) / 2)  # rows that sum to 0
 
 
 @check("q3", points=1)
@@ -190,6 +192,9 @@ def rules_for_noisy_labels(student, rng):
         x = (rng.permutation(3 * n)[:n] - n) / 4
         y = ((x > np.quantile(x, 0.3)) == above) ^ (rng.permutation(n) < 3)
         assert_best_rule(student, x, y.astype(int))
+    # Outliers make the gap between the classes too narrow for a grid of thresholds to find.
+    x = rng.permutation(np.r_[-700, np.arange(10) / 64, 1100]) + rng.integers(1, 9)
+    assert_best_rule(student, x, (x > np.median(x)).astype(int))
 
 
 @check("q9", points=1, hint="Equal values fall on the same side, and one side may be empty.")

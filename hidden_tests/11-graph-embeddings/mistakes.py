@@ -81,6 +81,12 @@ class Correlation:
         return right_cosine_matrix(X - X.mean(axis=1, keepdims=True))
 
 
+@mistake("A row that sums to 0, such as (1, -1), is taken for a row of zeros. Test its length.")
+class ZeroSumForZeroRow:
+    def cosine_matrix(X):
+        return right_cosine_matrix(X * (X.sum(axis=1, keepdims=True) != 0))
+
+
 @mistake("Each year is joined to itself, as its own similarity is high. A has no loops.")
 class YearsKeepLoops:
     def year_graph(S, X, threshold):
@@ -321,3 +327,9 @@ class ScoresAtOrAbove:
     def fit_threshold(x, y):
         rules = [(t, above) for t in np.unique(x) for above in (0, 1)]
         return max(rules, key=lambda rule: ((x >= rule[0]) == (y == rule[1])).sum())
+
+
+@mistake("Evenly spaced thresholds can miss a narrow gap. Try the values of x themselves.")
+class GridOfThresholds:
+    def fit_threshold(x, y):
+        return best_of(x, y, np.linspace(x.min(), x.max(), 100))
