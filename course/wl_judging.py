@@ -14,6 +14,14 @@ _MOST_TWIN_NODES = 12
 _LARGEST_CODE = 10**15
 
 
+def slow_to_settle() -> Array:
+    """Twelve nodes whose classes still split in round 9. A path of n nodes needs under n / 2."""
+    A = np.eye(12, k=1)
+    A[7, 8] = 0
+    A[[0, 0, 1, 2, 3, 4, 4, 7, 8], [5, 7, 8, 8, 9, 6, 10, 11, 11]] = 1
+    return A + A.T
+
+
 def assert_same_classes(student: Student, name: str, *args: Array) -> None:
     """The function `name` groups the nodes as the reference does, whatever it calls the groups."""
     answer = getattr(student, name)

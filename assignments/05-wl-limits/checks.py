@@ -7,6 +7,7 @@ from course.wl_judging import (
     assert_same_classes,
     assert_sums_differ,
     read_twins,
+    slow_to_settle,
 )
 from gnnlab.kit import Question, check
 
@@ -53,6 +54,7 @@ def stable_on_small_graphs(student, rng):
     """Ends with the right classes, however many rounds that takes."""
     for A in [isolated(), *graphs.ladder()[:3], path(5), graphs.two_rings(), path(9), path(23)]:
         assert_same_classes(student, "stable_colours", A)
+    assert_same_classes(student, "stable_colours", slow_to_settle())
 
 
 @check("q3", points=1)

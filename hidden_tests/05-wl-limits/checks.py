@@ -6,6 +6,7 @@ from course.wl_judging import (
     assert_same_classes,
     assert_sums_differ,
     read_twins,
+    slow_to_settle,
 )
 from gnnlab.kit import check
 from reference import wl_limits as right
@@ -61,6 +62,7 @@ def stable_on_larger_graphs(student, rng):
 def stable_after_many_rounds(student, rng):
     """Goes on until no class splits."""
     assert_same_classes(student, "stable_colours", shuffled(rng, path(int(rng.integers(43, 48)))))
+    assert_same_classes(student, "stable_colours", shuffled(rng, slow_to_settle()))
 
 
 @check("q3", points=1, hint="A colour must mean the same thing in both graphs.")
@@ -101,6 +103,7 @@ def verdicts_on_close_calls(student, rng):
         (ring, disjoint(cycle(4), cycle(5))),
         (ring, 1 - np.eye(9) - ring),
         (ring, cycle(7)),
+        (cycle(5), ring),
         (disjoint(part, part, cycle(3)), disjoint(part, cycle(7))),
         (disjoint(path(11), path(11)), disjoint(path(10), path(12))),
     ]:

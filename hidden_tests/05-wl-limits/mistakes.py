@@ -72,6 +72,12 @@ class TenRounds:
         return after_rounds(A, 10)
 
 
+@mistake("You stop after n / 2 rounds. That is enough for a path, but some graphs need nearly n.")
+class HalfAsManyRoundsAsNodes:
+    def stable_colours(A):
+        return after_rounds(A, len(A) // 2)
+
+
 @mistake("Every node has a colour of its own. Classes never merge, so all must start with one.")
 class StartsFromNodeNumbers:
     def stable_colours(A):
