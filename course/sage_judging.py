@@ -126,10 +126,11 @@ def judge_sample(
 def assert_fair(samples: list[tuple[int, ...]], degree: int, fanout: int) -> None:
     """A crowd's samples favour no neighbour and, where there are few sets of them, no set."""
     singles = [neighbour for sample in samples for neighbour in sample]
-    _assert_even(singles, list(range(degree)), len(samples), "the neighbour")
+    shared = f"for the nodes whose neighbours are 0 to {degree - 1},"
+    _assert_even(singles, list(range(degree)), len(samples), f"{shared} the neighbour")
     if math.comb(degree, fanout) <= 25:
         sets = list(combinations(range(degree), fanout))
-        _assert_even(samples, sets, len(samples), "the set of neighbours")
+        _assert_even(samples, sets, len(samples), f"{shared} the set")
 
 
 def _subgraph(found: object, what: str) -> tuple[list[int], list[Pair]]:
@@ -189,7 +190,11 @@ def judge_blocks(
 
 def judge_fresh_blocks(student: Student, size: int, degree: int, seed: int) -> None:
     """Two layers are fair, are drawn apart from each other, and follow the generator."""
-    last, first = judge_blocks(student, *crowd(size, degree), [2, 2], seed)
+    edge_index, n, nodes = crowd(size, degree)
+    # With every node in the batch both blocks have the same targets, so a generator that is
+    # restarted repeats its sample, in whatever order the sampler visits them.
+    batch = np.append(nodes, np.arange(degree))
+    last, first = (one[:size] for one in judge_blocks(student, edge_index, n, batch, [2, 2], seed))
     assert_fair(last, degree, 2)
     assert_fair(first, degree, 2)
     same = sum(one == other for one, other in zip(first, last, strict=True))

@@ -206,6 +206,19 @@ class GeneratorRestarted:
         return blocks[::-1]
 
 
+@mistake("Every block starts from the same random state, so their draws agree. Pass `rng` on.")
+class OneSeedForAllBlocks:
+    def sample_blocks(indptr, indices, batch, fanouts, rng):
+        seed, blocks = rng.integers(2**31), []
+        for fanout in fanouts[::-1]:
+            edges = right_sample(
+                indptr, indices, np.sort(batch), fanout, np.random.default_rng(seed)
+            )
+            blocks.append(right_block(batch, edges))
+            batch = blocks[-1][0]
+        return blocks[::-1]
+
+
 def mean_or_zero(rows):
     return rows.sum(axis=0) / max(len(rows), 1)
 
