@@ -68,7 +68,8 @@ class Exam:
         failed = [id for id in question.needs if id in judged and not judged[id].passed]
         if failed:
             names = " and ".join(failed)
-            result = replace(result, cause=f"This answer builds on {names}. Put that right first.")
+            # With no hint, which could match by chance and send the student to the wrong place.
+            return replace(result, cause=f"This answer builds on {names}. Put that right first.")
         if ask and (mistake := recognise(self.mistakes(question), ask)):
             result = replace(result, mistake=mistake.name, hint=mistake.hint)
         return result
