@@ -126,7 +126,8 @@ def influence(A_hat: Array, X: Array, weights: list[Array], nudge: Array) -> Arr
     """How fast a GCN's output moves as its input moves: d/dt of gcn(X + t * nudge), at t = 0.
 
     The GCN starts from H = X. For each W in `weights`, the last one too, H becomes
-    ReLU(A_hat H W). The slope of ReLU is 1 above 0, and 0 elsewhere.
+    ReLU(A_hat H W). The slope of ReLU is 1 above 0, and 0 below. You are given only inputs at
+    which the derivative exists, so the slope that you choose at exactly 0 does not matter.
 
     Args:
         A_hat: shape (n, n), ready to use as it is. A_hat[i, j] is the weight of the edge

@@ -34,8 +34,8 @@ def hand_returns_are_plausible(student, rng):
                 "that ends where it began?"
             )
         assert p[1] ** 2 + 1e-3 < p[3] < p[1], (
-            f"In `{name}`, steps 2 and 4 do not fit together. Coming back twice, two steps at a "
-            "time, is one way to be back after four, but not the only one."
+            f"In `{name}`, steps 2 and 4 do not fit together. Step 4 counts both the walks that "
+            "are also back at step 2 and those that are not."
         )
 
 

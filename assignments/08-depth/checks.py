@@ -121,12 +121,13 @@ def edge_for_small_graphs(student, rng):
 
 @check("q9", points=1)
 def edge_for_awkward_graphs(student, rng):
-    """Copes with a graph in two pieces, and with weak edges, which are not new."""
+    """Copes with graphs in pieces, and with weak edges, which are not new."""
     judge_edges(
         student,
         [
             graphs.disjoint(graphs.path(3), graphs.isolated()),
             with_edge(graphs.path(4), 0, 3, 1e-12),
             with_edge(graphs.path(5), 0, 4, 0.125),
+            graphs.isolated(4),
         ],
     )

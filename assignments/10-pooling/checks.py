@@ -40,7 +40,7 @@ def small_batches(student, rng):
         ((2, 3), [EDGE, PATH]),
         ((2, 3, 2), [EDGE, PATH, ARROW]),
         ((3, 2), [ARROW, EDGE]),
-        ((4, 3, 2), [EDGE, PATH, ARROW]),
+        ((4, 3, 3), [EDGE, PATH, ARROW]),
         ((2, 1, 3), [EDGE, NO_EDGES, PATH]),
     ]:
         assert_is_batch(student, [features(n, 2) for n in sizes], edges)
@@ -65,6 +65,7 @@ def small_padded_batches(student, rng):
         ([[[1], [3], [9]], [[5], [8], [7]]], [[1, 1, 0], [1, 0, 0]]),
         ([[[-1], [-4], [6]], [[-5], [-2], [-8]]], [[1, 1, 0], [1, 1, 1]]),
         (features(2, 4, 3), [[0, 1, 0, 1], [1, 0, 1, 1]]),
+        ([[[2], [1e12], [5]]], [[1, 0, 1]]),
     ]:
         for pool in POOLS:
             student.padded_readout.compare(np.array(H, float), np.array(mask, bool), pool)
@@ -73,7 +74,7 @@ def small_padded_batches(student, rng):
 @check("q4", points=1)
 def shapes_of_small_classifiers(student, rng):
     """Is right for heads with one hidden layer, with two and with none."""
-    for sizes in [(3, [4], [5], 2), (7, [16, 8], [12, 6], 3), (5, [9, 4], [], 2)]:
+    for sizes in [(3, [4], [5], 2), (7, [16, 8], [12, 6], 3), (5, [4, 9], [], 2)]:
         student.classifier_shapes.compare(*sizes)
 
 

@@ -194,4 +194,5 @@ def edge_with_ties(student, rng):
     judge_edge(student, shuffled(rng, with_edge(dumbbell(3, 3), 0, 2, 0.99)))
     judge_edge(student, random_graph(rng, 7, lone_nodes=1))
     judge_edge(student, random_graph(rng, 6, lone_nodes=2))
+    judge_edge(student, graphs.isolated(5))  # an exact tie, which a loop would join
     judge_edge(student, shuffled(rng, with_edge(graphs.path(6), 0, 5, 1e-12)))

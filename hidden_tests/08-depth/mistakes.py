@@ -258,6 +258,14 @@ class WeakEdgeIsMissing:
         return choose(A, lambda i, j: value_with(A, i, j), free=lambda weight: weight < 1)
 
 
+@mistake("You join a node to itself when no edge helps. A[i, i] is 0, but the ends must differ.")
+class LoopAsEdge:
+    def best_new_edge(A):
+        pairs = np.argwhere(np.triu(A == 0)).tolist()
+        value, i, j = max((value_with(A, i, j), i, j) for i, j in pairs)
+        return i, j, value
+
+
 @mistake("The edge is right, but the value is the old graph's. Return the one with the new edge.")
 class OldValue:
     def best_new_edge(A):

@@ -70,12 +70,13 @@ def padded_sums_and_means(student, rng):
             student.padded_readout.compare(H, mask, pool)
 
 
-@check("q3", points=1, hint="Padding must lose to every real value, negative ones too.")
+@check("q3", points=1, hint="Padding, however large, must lose even to negative values.")
 def padded_maxima(student, rng):
     """Maxima are right on larger batches, also where every real value is negative."""
     mask = padded(rng, (2, 8, 1, 5, 6), 8)
     for H in [rng.normal(size=(5, 8, 3)), rng.integers(-40, -3, (5, 8, 4))]:
-        student.padded_readout.compare(np.where(mask[:, :, None], H, 50), mask, "max")
+        for padding in (50, 10**12):
+            student.padded_readout.compare(np.where(mask[:, :, None], H, padding), mask, "max")
 
 
 @check("q4", points=1, hint="The head has one matrix more than `classifier_dims` has entries.")
@@ -83,7 +84,8 @@ def shapes_of_deeper_classifiers(student, rng):
     """Is right for any number of layers of each kind."""
     for layers, hidden in [(3, 2), (1, 4), (4, 0)]:
         first, last, *widths = (rng.permutation(90)[: layers + hidden + 2] + 2).tolist()
-        student.classifier_shapes.compare(first, widths[:layers], widths[layers:], last)
+        for hidden_dims in (widths[:layers], widths[:layers][::-1]):
+            student.classifier_shapes.compare(first, hidden_dims, widths[layers:], last)
 
 
 def judge_classifier(student, rng, A, batch, X, hidden_dims, head_dims):

@@ -102,6 +102,14 @@ class ZeroedPaddingWins:
         return right_padded(H, mask, pool)
 
 
+@mistake("You lower the padding by a constant, so a huge value still wins. Replace it instead.")
+class PaddingOnlyLowered:
+    def padded_readout(H, mask, pool):
+        if pool == "max":
+            return (H - 1e9 * ~mask[:, :, None]).max(axis=1)
+        return right_padded(H, mask, pool)
+
+
 @mistake("You take the first slots for the real nodes. Padding may be in any slot.")
 class PaddingAssumedLast:
     def padded_readout(H, mask, pool):
@@ -122,6 +130,13 @@ class NoOutputLayer:
 class HeadFromInput:
     def classifier_shapes(input_dim, hidden_dims, classifier_dims, num_classes):
         return chained(input_dim, *hidden_dims), chained(input_dim, *classifier_dims, num_classes)
+
+
+@mistake("The head starts from the narrowest GCN layer. It receives the width of the last one.")
+class HeadFromNarrowest:
+    def classifier_shapes(input_dim, hidden_dims, classifier_dims, num_classes):
+        head = chained(min(hidden_dims), *classifier_dims, num_classes)
+        return chained(input_dim, *hidden_dims), head
 
 
 @mistake("Each shape is the wrong way round. In H W, the width that a layer takes comes first.")
