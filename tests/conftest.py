@@ -1,6 +1,9 @@
 import os
+import sys
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# nbgrader runs `alembic` by name, and `make` does not activate the environment.
+os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
 
 import pytest
 from hypothesis import settings
@@ -59,5 +62,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         folder = item.path.parent.name
         group = folder if folder in ("course", "peers") else item.path.stem
+        if group == "test_installations":
+            # Large groups start first, and this slow one should not run last and alone.
+            group = "test_awkward_submissions"
         shares_release = "released" in getattr(item, "fixturenames", ())
         item.add_marker(pytest.mark.xdist_group("released" if shares_release else group))

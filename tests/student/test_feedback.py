@@ -42,7 +42,8 @@ def first_problem(released, id, code):
 
 def with_what_it_needs(assignment, variant):
     question = assignment.question_of(variant)
-    needed = [answer_code(assignment, q) for q in assignment.questions if q.id in question.needs]
+    earlier = assignment.questions[: assignment.questions.index(question)] if question.needs else []
+    needed = [answer_code(assignment, other) for other in earlier]
     return question.id, "\n".join([*needed, answer_code(assignment, question, variant)])
 
 
