@@ -6,7 +6,6 @@ from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.key import Key
 from gnnlab.authoring.packing import as_zip, student_kit
 from gnnlab.kit import codec
-from gnnlab.kit.calls import in_process
 from gnnlab.kit.checks import Check, Question
 
 _RUN = "#!/bin/bash\nexport PATH=/opt/gnnlab/bin:$PATH\npython /autograder/source/run_otter.py\n"
@@ -43,8 +42,8 @@ def {check.name}(env):
 
 def ordinary_zip(assignment: Assignment) -> bytes:
     """The same calls as our checks make, compared with stored outputs by np.allclose."""
-    exam = Key(assignment, assignment.course.settings.seed).exam
-    reference = in_process(assignment.reference)
+    key = Key(assignment, assignment.course.settings.seed)
+    exam, reference = key.exam, key.answering_rightly()
 
     def calls(check: Check, question: Question) -> list[tuple[bytes, bytes]]:
         made = []

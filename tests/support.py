@@ -23,7 +23,7 @@ from gnnlab.kit.cells import Cell
 
 ROOT = Path(__file__).parents[1]
 GNNLAB = Path(sys.executable).with_name("gnnlab")
-ASSIGNMENTS = bundled().names
+ASSIGNMENTS = bundled().runnable
 LAB_OPTIONS = [
     "--no-browser",
     "--allow-root",

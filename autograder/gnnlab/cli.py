@@ -178,6 +178,12 @@ def release(names: Sequence[str], out: Path, jobs: int | None, course: Path | No
     type=click.Choice(["local", "otter"]),
     help="gnnlab's own sandbox, or otter's Docker containers. Default: local where it holds.",
 )
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    help="For assignments in PyTorch. Default: a GPU if the sandbox can use one, else the CPU.",
+)
 @click.option("--image", help="The base image for --engine otter. Default: otter's own.")
 @jobs_option
 @course_option
@@ -187,6 +193,7 @@ def grade(
     out: Path,
     roster: Path | None,
     engine: str | None,
+    device: str,
     image: str | None,
     jobs: int | None,
     course: Path | None,
@@ -206,7 +213,7 @@ def grade(
     [assignment] = _assignments(course, [name])
     names = read_roster(roster) if roster else {}
     submissions = find_submissions(paths, names, ignore=[out, roster] if roster else [out])
-    _grade(assignment, submissions, out, jobs, engine, image)
+    _grade(assignment, submissions, out, jobs, engine, image, device)
 
 
 @command
@@ -240,7 +247,9 @@ def _assignments(root: Path | None, names: Sequence[str]) -> list["Assignment"]:
     from gnnlab.authoring.assignment import Assignment
 
     course = _course(root)
-    return [Assignment(course, name) for name in names or course.names]
+    if not names and (left_out := sorted(set(course.names) - set(course.runnable))):
+        click.echo(f"Leaving out {' and '.join(left_out)}: PyTorch is not installed.")
+    return [Assignment(course, name) for name in names or course.runnable]
 
 
 def _verified(assignment: "Assignment", seeds: int, jobs: int | None) -> bool:
@@ -275,6 +284,7 @@ def _grade(
     jobs: int | None,
     engine: str | None = None,
     image: str | None = None,
+    device: str = "auto",
 ) -> None:
     from gnnlab.grading.batch import default_jobs
     from gnnlab.grading.gradebook import Gradebook
@@ -285,7 +295,7 @@ def _grade(
     out.mkdir(parents=True, exist_ok=True)
     with Gradebook(out / "gradebook.db") as gradebook:
         with open_engine(
-            assignment, secrets_of(submissions, out), engine, image, click.echo
+            assignment, secrets_of(submissions, out), engine, image, device, click.echo
         ) as ready:
             results = grade(assignment, submissions, ready, gradebook, jobs or default_jobs())
             label = f"Grading {assignment.name}"

@@ -14,7 +14,6 @@ from gnnlab.errors import Ambiguous, GnnlabError, Unreadable
 from gnnlab.grading.judge import find_work, open_judge
 from gnnlab.intake.students import Submission
 from gnnlab.kit import text
-from gnnlab.kit.calls import in_process
 from gnnlab.kit.records import QuestionResult
 from gnnlab.records import Status
 
@@ -40,7 +39,10 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 class HiddenChecks(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        self.assignment = Assignment(Course(self.path.parents[2]), self.path.parent.name)
+        course, name = Course(self.path.parents[2]), self.path.parent.name
+        if name not in course.runnable:
+            pytest.skip(f"{name} needs PyTorch")
+        self.assignment = Assignment(course, name)
         notebook = self.config.getoption("notebook", None)
         self.submission = Submission(notebook.stem, (notebook.absolute(),)) if notebook else None
         if self.submission:
@@ -57,8 +59,8 @@ class HiddenChecks(pytest.File):
     def results(self) -> list[QuestionResult]:
         assignment = self.assignment
         if self.submission is None:
-            exam = Key(assignment, assignment.course.settings.seed).exam
-            return exam.judge(in_process(assignment.reference))
+            key = Key(assignment, assignment.course.settings.seed)
+            return key.exam.judge(key.answering_rightly())
         with open_judge(assignment, self.submission.paths) as judge:
             result = judge.grade(self.submission)
         if result.status is not Status.GRADED:

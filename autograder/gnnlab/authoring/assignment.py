@@ -44,8 +44,12 @@ class Assignment:
             raise GnnlabError(
                 f"no assignment is called {name}. There are {', '.join(course.names)}"
             )
+        if name not in course.runnable:
+            raise GnnlabError(f"{name} needs PyTorch: install it with `pip install torch`")
         self.course = course
         self.name = name
+        self.uses_torch = course.settings_of(name).torch
+        self.limits = course.limits_of(name)
         self.kit_name = f"{name}.pyz"
         self.folder = course.root / "assignments" / name
         self.hidden_folder = course.root / "hidden_tests" / name
@@ -107,7 +111,7 @@ class Assignment:
         """Of all that decides a score, apart from the submission and the environment."""
         root = self.course.root
         files = [self.folder / "checks.py", self.hidden_folder / "checks.py", self.reference_file]
-        digest = hashlib.sha256(repr((self.course.settings.seed, self.course.limits)).encode())
+        digest = hashlib.sha256(repr((self.course.settings.seed, self.limits)).encode())
         for path in [*files, *sorted(root.glob("course/**/*.py"))]:
             digest.update(path.read_text(encoding="utf-8-sig").encode())
         return digest.hexdigest()

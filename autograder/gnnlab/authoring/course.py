@@ -5,8 +5,9 @@ import re
 import secrets
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -19,11 +20,17 @@ _ENGINE = Path(__file__).resolve().parents[1]
 T = TypeVar("T")
 
 
+class AssignmentSettings(msgspec.Struct, forbid_unknown_fields=True):
+    torch: bool = False
+    limits: dict[str, int | float] = {}
+
+
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     title: str
     seed: str
     kit_url: str = ""
     limits: dict[str, int | float] = {}
+    assignments: dict[str, AssignmentSettings] = {}
 
 
 class Course:
@@ -32,10 +39,7 @@ class Course:
         if not (self.root / SETTINGS).is_file():
             raise GnnlabError(f"{root} is not a course: it has no {SETTINGS}")
         self.settings = read_toml(self.root / SETTINGS, Settings)
-        try:
-            self.limits = msgspec.convert(vars(Limits(**self.settings.limits)), Limits)  # type: ignore[arg-type]
-        except (TypeError, ValueError, msgspec.ValidationError) as error:
-            raise GnnlabError(f"{self.root / SETTINGS}: in [limits]: {error}") from None
+        self.limits = self._with(Limits(), self.settings.limits)
 
     @classmethod
     def find(cls, root: Path | None = None) -> "Course":
@@ -48,6 +52,24 @@ class Course:
     @property
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob("assignments/*/checks.py"))
+
+    @property
+    def runnable(self) -> list[str]:
+        """The names, less those that need PyTorch where it is not installed."""
+        has_torch = importlib.util.find_spec("torch") is not None
+        return [name for name in self.names if has_torch or not self.settings_of(name).torch]
+
+    def settings_of(self, name: str) -> AssignmentSettings:
+        return self.settings.assignments.get(name, AssignmentSettings())
+
+    def limits_of(self, name: str) -> Limits:
+        return self._with(self.limits, self.settings_of(name).limits)
+
+    def _with(self, limits: Limits, changes: dict[str, Any]) -> Limits:
+        try:
+            return msgspec.convert(vars(replace(limits, **changes)), Limits)
+        except (TypeError, ValueError, msgspec.ValidationError) as error:
+            raise GnnlabError(f"{self.root / SETTINGS}: in [limits]: {error}") from None
 
     @property
     def secrets(self) -> list[Path]:

@@ -15,6 +15,7 @@ from gnnlab.kit.frozen import course_picture
 from gnnlab.kit.hints import KnownMistake, same_reply
 from gnnlab.kit.judging import Exam
 from gnnlab.kit.student import Ask, Student
+from gnnlab.sandbox.gpu import keep_judge_on_cpu
 
 
 class Key:
@@ -22,7 +23,10 @@ class Key:
         if not __debug__:
             raise GnnlabError("checks are `assert`s, which Python's -O option would skip")
         self._assignment = assignment
-        self._live = in_process(assignment.reference)
+        if assignment.uses_torch:
+            keep_judge_on_cpu()
+        self._device = "cpu" if assignment.uses_torch else None
+        self._live = in_process(assignment.reference, self._device)
         # The reference's replies: to all that is asked of a right answer, and as expected values.
         self.asked: dict[str, dict[bytes, bytes]] = {q.id: {} for q in assignment.questions}
         self.expected: dict[bytes, bytes] = {}
@@ -43,11 +47,14 @@ class Key:
         )
 
     def answering_with(self, variant: Variant) -> Ask:
-        return in_process(self._assignment.reference | variant.answers)
+        return in_process(self._assignment.reference | variant.answers, self._device)
+
+    def answering_rightly(self) -> Ask:
+        return self._live
 
     def _rehearse(self, question: Question, check: Check, seed: str) -> Check:
         """Run a check on the reference. One that only compares need never make its inputs again."""
-        asked = self.asked[question.id]
+        asked = {} if check.heavy else self.asked[question.id]
         requests = []
 
         def ask(request: bytes) -> bytes:

@@ -93,5 +93,6 @@ def _recording(assignment: Assignment) -> dict[str, object]:
         "hidden_points": assignment.hidden_points,
         "handout": [(cell.is_code, cell.source) for cell in assignment.handout],
         "written": list(assignment.written),
-        "limits": vars(assignment.course.limits),
+        "limits": vars(assignment.limits),
+        "uses_torch": assignment.uses_torch,
     }

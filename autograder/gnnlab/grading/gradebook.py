@@ -106,6 +106,8 @@ class Gradebook:
         return int(self._db.execute(f"PRAGMA {name}").fetchone()[0])
 
 
-def this_environment() -> str:
+def this_environment(device: str | None) -> str:
     packages = [f"{name} {version(name)}" for name in ("gnnlab", "numpy", "scipy")]
+    if device:
+        packages.append(f"torch {version('torch')} on {device}")
     return ", ".join([f"Python {platform.python_version()}", platform.machine(), *packages])

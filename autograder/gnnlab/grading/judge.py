@@ -15,6 +15,7 @@ from gnnlab.intake.choosing import Wanted, Work, choose
 from gnnlab.intake.files import read_files
 from gnnlab.intake.students import Submission
 from gnnlab.kit.cells import cells_to_run, written_answer
+from gnnlab.kit.judging import Exam
 from gnnlab.kit.records import with_cause
 from gnnlab.records import Result, Status, WrittenAnswer
 from gnnlab.sandbox.probe import probe
@@ -27,7 +28,7 @@ _PROBED_FILES = 3
 @dataclass(frozen=True)
 class Judge:
     assignment: Assignment
-    key: Key
+    exam: Exam
     sandbox: Sandbox
 
     def grade(self, submission: Submission) -> Result:
@@ -37,7 +38,7 @@ class Judge:
         assignment = self.assignment
         code, notes = cells_to_run(work.cells, assignment.handout, assignment.answers)
         with Session(self.sandbox, code, work.support) as session:
-            questions = self.key.exam.judge(session.ask)
+            questions = self.exam.judge(session.ask)
         written = [
             WrittenAnswer(id, q.title, q.points, written_answer(id, work.cells, assignment.handout))
             for id, q in assignment.written.items()
@@ -87,17 +88,22 @@ def find_work(assignment: Assignment, submission: Submission) -> Work:
 
 @contextlib.contextmanager
 def open_judge(
-    assignment: Assignment, secrets: Collection[Path] = (), kit: bytes | None = None
+    assignment: Assignment,
+    secrets: Collection[Path] = (),
+    kit: bytes | None = None,
+    device: str = "cpu",
 ) -> Iterator[Judge]:
     """A judge whose sandbox is proven to hide the course and these other paths."""
     course = assignment.course
     handout = {assignment.kit_name: kit or grading_kit(assignment)}
-    with Sandbox(handout, assignment.setup, course.limits, [*course.secrets, *secrets]) as sandbox:
+    hidden = [*course.secrets, *secrets]
+    tensors_on = device if assignment.uses_torch else None
+    with Sandbox(handout, assignment.setup, assignment.limits, hidden, tensors_on) as sandbox:
         key = Key(assignment, course.settings.seed)  # while the server warms up
         answers = [assignment.reference_file, *assignment.hidden_folder.glob("*.*")]
         files = [file for path in secrets for file in _some_files(path)]
         probe(sandbox, [*answers, course.root / "course" / "course.toml", *files])
-        yield Judge(assignment, key, sandbox)
+        yield Judge(assignment, key.exam, sandbox)
 
 
 def _some_files(path: Path) -> list[Path]:

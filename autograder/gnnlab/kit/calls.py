@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import io
+import re
 import sys
 import traceback
 import warnings
@@ -19,6 +20,7 @@ from gnnlab.kit.stopwatch import OutOfTime, time_limit
 Namespace = dict[str, Any]
 MAX_TEXT = 2000
 _FRAMES_SHOWN = 4
+_TORCH_MEMORY = re.compile("DefaultCPUAllocator|std::bad_alloc|CUDA out of memory")
 
 
 class Excerpt(io.TextIOBase):
@@ -43,10 +45,13 @@ class Excerpt(io.TextIOBase):
         return self._head + gap + (self._tail[-min(rest, MAX_TEXT) :] if rest else "")
 
 
-def respond(namespace: Namespace, request: dict[str, Any]) -> bytes:
-    """The encoded reply: the answer's value and the inputs it changed, or how it failed."""
+def respond(namespace: Namespace, request: dict[str, Any], device: str | None = None) -> bytes:
+    """The encoded reply: the answer's value and the inputs it changed, or how it failed.
+
+    `device` is where tensors go, in an assignment that uses PyTorch.
+    """
     try:
-        value, changed = _perform(namespace, request)
+        value, changed = _perform(namespace, request, device)
         try:
             return codec.encode({"value": value, "changed": changed})
         except codec.CodecError as error:
@@ -57,7 +62,9 @@ def respond(namespace: Namespace, request: dict[str, Any]) -> bytes:
         return codec.encode(describe(error, namespace))
 
 
-def in_process(namespace: Namespace, seconds: float | None = None) -> Callable[[bytes], bytes]:
+def in_process(
+    namespace: Namespace, device: str | None = None, seconds: float | None = None
+) -> Callable[[bytes], bytes]:
     """Ask answers that are trusted, or that are the caller's own."""
 
     def ask(request: bytes) -> bytes:
@@ -67,7 +74,7 @@ def in_process(namespace: Namespace, seconds: float | None = None) -> Callable[[
                 contextlib.redirect_stdout(Excerpt()),
                 time_limit(seconds) if seconds else contextlib.nullcontext(),
             ):
-                return respond(namespace, codec.decode(request, functions=True))
+                return respond(namespace, codec.decode(request, functions=True), device)
         except OutOfTime as error:
             reply = describe(error, namespace)
             raise Stopped(Kind.TIMEOUT, reply["message"], trace=reply["trace"]) from None
@@ -77,8 +84,6 @@ def in_process(namespace: Namespace, seconds: float | None = None) -> Callable[[
 
 def describe(error: BaseException, namespace: Namespace) -> dict[str, str]:
     """An exception as its kind, its message and the student's own frames."""
-    if isinstance(error, Failure):
-        return {"kind": error.kind, "message": str(error), "trace": ""}
     frames = [
         (frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -88,6 +93,8 @@ def describe(error: BaseException, namespace: Namespace) -> dict[str, str]:
     if type(error) is NotImplementedError and frames and not str(error):
         unwritten = frames[-1][0].f_code.co_name
         return {"kind": Kind.NOT_STARTED, "message": f"`{unwritten}` is not started.", "trace": ""}
+    if isinstance(error, Failure):
+        message = str(error)
     if isinstance(error, OutOfTime):
         message = "Your code ran out of time, and was stopped. Is there an endless loop?"
     trace = "\n".join(
@@ -113,8 +120,11 @@ def _is_students(frame: FrameType, namespace: Namespace) -> bool:
 
 
 def _kind_of(error: BaseException) -> Kind:
+    if isinstance(error, Failure):
+        return error.kind
     code = error.errno if isinstance(error, OSError) else None
-    if isinstance(error, MemoryError) or code == errno.ENOMEM:
+    in_torch = isinstance(error, RuntimeError) and _TORCH_MEMORY.search(str(error))
+    if isinstance(error, MemoryError) or code == errno.ENOMEM or in_torch:
         return Kind.MEMORY
     if code == errno.EFBIG:
         return Kind.DISK
@@ -125,15 +135,23 @@ def _kind_of(error: BaseException) -> Kind:
     return Kind.CRASH if isinstance(error, SystemExit) else Kind.ERROR
 
 
-def _perform(namespace: Namespace, request: dict[str, Any]) -> tuple[object, list[int | str]]:
+def _perform(
+    namespace: Namespace, request: dict[str, Any], device: str | None
+) -> tuple[object, list[int | str]]:
     for name in request["names"]:
         if name not in namespace:
             raise Failure(Kind.MISSING, f"`{name}` is not defined.")
         if namespace[name] is ...:
             raise Failure(Kind.NOT_STARTED, f"`{name}` is not started.")
     args, kwargs = request["args"], request["kwargs"]
+    rules: Any = contextlib.nullcontext()
+    if device:
+        from gnnlab.kit.device import DeviceRules
+
+        rules = DeviceRules(device)
+        args, kwargs = rules.place((args, kwargs))
     if request["action"] == "drive":
-        with _forbidding(request["without"]):
+        with _forbidding(request["without"]), rules:
             return args[0](namespace, **kwargs), []
     [name] = request["names"]
     if request["action"] == "read":
@@ -143,7 +161,7 @@ def _perform(namespace: Namespace, request: dict[str, Any]) -> tuple[object, lis
         raise Failure(Kind.TYPE, f"`{name}` should be a function, but a cell set it to a {found}.")
     inputs = {**dict(enumerate(args)), **kwargs}
     before = {place: _contents(value) for place, value in inputs.items()}
-    with _forbidding(request["without"]):
+    with _forbidding(request["without"]), rules:
         value = namespace[name](*args, **kwargs)
     return value, [place for place in inputs if _contents(inputs[place]) != before[place]]
 

@@ -38,6 +38,7 @@ class Check:
     points: float
     hint: str
     function: CheckFunction
+    heavy: bool = False
     hidden: bool = False
 
     def generator(self, seed: str) -> "np.random.Generator":
@@ -46,14 +47,19 @@ class Check:
         return np.random.default_rng(int.from_bytes(hashlib.sha256(words.encode()).digest()))
 
 
-def check(question: str, *, points: float, hint: str = "") -> Callable[[CheckFunction], Check]:
-    """Make a function a check. Its docstring is its title; `hint` is shown when it fails."""
+def check(
+    question: str, *, points: float, hint: str = "", heavy: bool = False
+) -> Callable[[CheckFunction], Check]:
+    """Make a function a check. Its docstring is its title; `hint` is shown when it fails.
+
+    The calls of a `heavy` check are too costly to repeat in order to recognise a mistake.
+    """
 
     def decorate(function: CheckFunction) -> Check:
         title = " ".join((inspect.getdoc(function) or "").split())
         if not title or not points > 0:
             raise ValueError(f"check {function.__name__} needs a docstring and points above 0")
-        return Check(question, function.__name__, title, float(points), hint, function)
+        return Check(question, function.__name__, title, float(points), hint, function, heavy)
 
     return decorate
 

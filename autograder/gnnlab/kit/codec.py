@@ -36,7 +36,10 @@ class CodecError(ValueError):
 
 
 def encode(value: object, *, functions: bool = False) -> bytes:
-    """`functions` lets a check send a generator, or a callback or driver as its source."""
+    """`functions` lets a check send a generator, or a callback or driver as its source.
+
+    Without it a tensor becomes an array, so that a reply is never handed to PyTorch.
+    """
     writer = _Writer(functions)
     try:
         tree = json.dumps(writer.tree(value, 0), separators=(",", ":")).encode()
@@ -62,6 +65,11 @@ def is_sparse(value: object) -> bool:
     # Students who never use SciPy should not wait for its import.
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(value))
+
+
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
 
 
 def _too_large() -> CodecError:
@@ -97,6 +105,10 @@ class _Writer:
         return self.rarer(value, depth)
 
     def rarer(self, value: Any, depth: int) -> object:
+        if is_tensor(value):
+            return self.tensor(value, depth)
+        if self.functions and isinstance(value, getattr(sys.modules.get("torch"), "Generator", ())):
+            return {"torch_generator": value.initial_seed()}
         if isinstance(value, np.bool_):
             return bool(value)
         if isinstance(value, numbers.Integral):
@@ -117,6 +129,15 @@ class _Writer:
         if isinstance(value, Collection):
             return self.items(value, depth)
         raise CodecError(f"it holds a {type(value).__name__}, which is not numbers or text")
+
+    def tensor(self, tensor: Any, depth: int) -> object:
+        if tensor.numel() * tensor.element_size() > MAX_BYTES:
+            raise _too_large()
+        dense = tensor.detach().to_dense()
+        if dense.is_floating_point() and dense.element_size() < 4:
+            dense = dense.float()  # NumPy has no bfloat16
+        array = self.array(dense.numpy(force=True), depth)
+        return {"tensor": array} if self.functions else array
 
     def items(self, values: Collection[Any], depth: int) -> list[object]:
         if len(values) > MAX_TREE_BYTES:
@@ -171,6 +192,14 @@ class _Reader:
                 bits = np.random.PCG64(np.random.SeedSequence(**seed))
                 bits.state = state
                 return np.random.Generator(bits)
+            case "tensor" if self.functions:
+                import torch
+
+                return torch.from_numpy(self.array(*body["array"]))
+            case "torch_generator" if self.functions:
+                import torch
+
+                return torch.Generator().manual_seed(body)
             case "function" if self.functions:
                 return _function(*body)
         raise ValueError("unknown tag")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gnnlab.kit.codec import is_sparse
+from gnnlab.kit.codec import is_sparse, is_tensor
 from gnnlab.kit.failures import Failure, Kind
 from gnnlab.kit.records import Problem, Shown
 from gnnlab.kit.student import Call
@@ -22,7 +22,8 @@ def explain(failure: Failure, call: Call | None, picture: Picture | None) -> Pro
     kind, message = failure.kind, str(failure)
     if kind in (Kind.NOT_STARTED, Kind.MISSING):
         return Problem(kind, message)
-    inputs, wrong = call.inputs if call else {}, failure.wrong
+    inputs = {name: _plain(value) for name, value in call.inputs.items()} if call else {}
+    wrong = failure.wrong
     shown = [show(name, value, member=_member(wrong)) for name, value in inputs.items()]
     outputs = []
     if failure.compared:
@@ -38,6 +39,12 @@ def explain(failure: Failure, call: Call | None, picture: Picture | None) -> Pro
         outputs=outputs,
         picture=picture(inputs, wrong) if picture and inputs else "",
     )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple) and any(map(is_tensor, value)):
+        return [_plain(part) for part in value]
+    return value.numpy(force=True) if is_tensor(value) else value
 
 
 def _introduction(call: Call) -> str:
@@ -84,7 +91,7 @@ def _text(value: Any) -> str:
         value = value.item()
     if isinstance(value, float):
         return f"{value + 0.0:.5g}"
-    if isinstance(value, np.random.Generator):
+    if type(value).__name__ == "Generator":
         return "a seeded generator"
     if callable(value):
         return f"{value.__name__}: {value.__doc__}" if value.__doc__ else str(value.__name__)

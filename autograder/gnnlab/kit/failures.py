@@ -17,6 +17,10 @@ class Kind(enum.StrEnum):
     PROPERTY = enum.auto()
     CHANGED_INPUT = enum.auto()
     LIBRARY = enum.auto()
+    DEVICE = enum.auto()
+    HOST = enum.auto()
+    OPERATIONS = enum.auto()
+    TENSOR_MEMORY = enum.auto()
     TIMEOUT = enum.auto()
     CRASH = enum.auto()
     MEMORY = enum.auto()
@@ -36,6 +40,10 @@ SUMMARIES = {
     Kind.PROPERTY: "The result lacks a property that the task asks for.",
     Kind.CHANGED_INPUT: "Your code changed one of its inputs.",
     Kind.LIBRARY: "Your code calls a library routine that this task asks you to write.",
+    Kind.DEVICE: "Your code does not keep to its inputs' device.",
+    Kind.HOST: "Your code went past the budget for copying to the host.",
+    Kind.OPERATIONS: "Your code went past the budget of tensor operations.",
+    Kind.TENSOR_MEMORY: "Your code went past the memory budget.",
     Kind.TIMEOUT: "Your code timed out.",
     Kind.CRASH: "Your code crashed Python or made it exit.",
     Kind.MEMORY: "Your code went past the memory limit.",
@@ -43,6 +51,7 @@ SUMMARIES = {
     Kind.PROCESSES: "Your code went past the limit on processes and threads.",
 }
 LIMITS = frozenset({Kind.MEMORY, Kind.DISK, Kind.PROCESSES})
+TENSOR_RULES = frozenset({Kind.DEVICE, Kind.HOST, Kind.OPERATIONS, Kind.TENSOR_MEMORY})
 
 
 class Failure(AssertionError):

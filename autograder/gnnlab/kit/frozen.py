@@ -44,6 +44,7 @@ class Kit:
         self.written: list[str] = recording["written"]
         self.hidden_points: dict[str, float] = recording["hidden_points"]
         self.limits: dict[str, float] = recording["limits"]
+        self._uses_torch: bool = recording["uses_torch"]
         self._replies: dict[bytes, bytes] = recording["replies"]
         self.exam = Exam(
             questions=module.QUESTIONS,
@@ -68,8 +69,16 @@ class Kit:
                 raise ValueError(f"there is no auto-graded question {only!r}: try {', '.join(ids)}")
             wanted = {only, *questions[ids.index(only)].needs}
             questions = [question for question in questions if question.id in wanted]
-        results = self.exam.judge(in_process(namespace, self.limits["call_seconds"]), questions)
+        ask = in_process(namespace, self._device(), self.limits["call_seconds"])
+        results = self.exam.judge(ask, questions)
         return [result for result in results if only in (None, result.id)]
+
+    def _device(self) -> str | None:
+        if not self._uses_torch:
+            return None
+        from gnnlab.kit.device import best_device
+
+        return best_device()
 
     def _recorded(self, request: bytes) -> bytes:
         if request in self._replies:
@@ -88,4 +97,6 @@ def _inputs(request: bytes) -> tuple[object, ...]:
 
 
 def _comparable(value: Any) -> object:
+    if hasattr(value, "initial_seed"):
+        return value.initial_seed()
     return value.random() if hasattr(value, "bit_generator") else getattr(value, "__name__", value)

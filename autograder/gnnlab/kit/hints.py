@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gnnlab.kit.compare import alike
-from gnnlab.kit.failures import Failure, Stopped
+from gnnlab.kit.failures import TENSOR_RULES, Failure, Stopped
 from gnnlab.kit.student import Ask, read_reply
 
 
@@ -46,5 +46,6 @@ def _outcome(reply: bytes) -> tuple[object, ...]:
     try:
         value, changed = read_reply(reply)
     except Failure as failure:
-        return "failed", str(failure)
+        # Two answers that break a budget the same way seldom do so by the same amount.
+        return "failed", failure.kind if failure.kind in TENSOR_RULES else str(failure)
     return "changed" if changed else "returned", value

@@ -66,6 +66,11 @@ class Student:
         request = self._request("drive", self._question.answers, [driver], inputs)
         return read_reply(self._ask(request))[0]
 
+    def compare_driven(self, driver: Callable[..., Any], **inputs: Any) -> None:
+        """Fail unless `driver` returns the same beside these answers as beside the reference."""
+        request = self._request("drive", self._question.answers, [driver], inputs)
+        self.repeat(Call("", inputs), request)
+
     def repeat(self, call: Call, request: bytes) -> None:
         """Make one of the `comparisons`."""
         self.last_call = call
@@ -83,7 +88,7 @@ class Student:
     def _result(self, name: str, reply: bytes) -> Any:
         value, changed = read_reply(reply)
         if changed:
-            names = dict(enumerate(self._parameters[name]))
+            names = dict(enumerate(self._parameters.get(name, ())))
             place = names.get(changed[0], "") if isinstance(changed[0], int) else str(changed[0])
             raise Failure(
                 Kind.CHANGED_INPUT,

@@ -11,7 +11,7 @@ from gnnlab.errors import SandboxError
 from gnnlab.kit import codec
 from gnnlab.kit.failures import Failure
 from gnnlab.kit.student import read_reply
-from gnnlab.sandbox.server import Sandbox, environment
+from gnnlab.sandbox.server import Sandbox
 from gnnlab.sandbox.worker import Worker
 
 
@@ -27,8 +27,8 @@ def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
             "outside": outside.name,
             "port": listener.getsockname()[1],
             "judge": os.getpid(),
-            "variables": [*environment(sandbox.root), "TMPDIR"],
-            "memory": (sandbox.limits.memory_mb + 64) << 20,
+            "variables": [*sandbox.environment, "TMPDIR"],
+            "memory": (2 * sandbox.limits.memory_mb + 64) << 20,
         }
         request = {
             "action": "drive",

@@ -15,7 +15,7 @@ from typing import Self
 import platformdirs
 
 from gnnlab.errors import SandboxError
-from gnnlab.sandbox import paths
+from gnnlab.sandbox import gpu, paths
 from gnnlab.worker.limits import Limits
 
 BOOT = "from gnnlab.worker.server import main; main()"
@@ -25,10 +25,16 @@ class Sandbox:
     """One warm server, shared by any number of judges.
 
     `handout` is the files that lie beside every notebook, and `setup` the cell that loads them.
+    `device` is where tensors go, in an assignment that uses PyTorch.
     """
 
     def __init__(
-        self, handout: Mapping[str, bytes], setup: str, limits: Limits, secrets: Collection[Path]
+        self,
+        handout: Mapping[str, bytes],
+        setup: str,
+        limits: Limits,
+        secrets: Collection[Path],
+        device: str | None = None,
     ) -> None:
         if sys.platform != "linux":
             raise SandboxError("the sandbox needs Linux")
@@ -37,12 +43,14 @@ class Sandbox:
         self.root = Path(tempfile.mkdtemp(prefix="gnnlab-")).resolve()
         self.root.chmod(0o711)
         home = self.root / "handout"
+        self.environment = environment(home) | _torch_environment(device)
         home.mkdir()
         for name, content in handout.items():
             (home / name).write_bytes(content)
         settings = {
             "root": str(self.root),
             "setup": setup,
+            "device": device,
             "limits": dataclasses.asdict(limits),
             "readable": [str(path) for path in [home, *paths.readable([self.root, *secrets])]],
             "listable": [str(path) for path in paths.library_folders() if path.is_dir()],
@@ -59,7 +67,7 @@ class Sandbox:
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
                 cwd=home,
-                env=environment(home),
+                env=self.environment,
                 start_new_session=True,
             )
 
@@ -109,6 +117,18 @@ def environment(home: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONPATH": os.pathsep.join(map(str, folders)),
         "PYTHONUTF8": "1",
+    }
+
+
+def _torch_environment(device: str | None) -> dict[str, str]:
+    if device is None:
+        return {}
+    cards = {"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else gpu.ASSIGNED
+    return {
+        "CUDA_CACHE_DISABLE": "1",
+        "CUDA_MODULE_LOADING": "LAZY",
+        "MKL_NUM_THREADS": "1",
+        **cards,
     }
 
 

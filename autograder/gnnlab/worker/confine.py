@@ -6,19 +6,20 @@ import functools
 import os
 import resource
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import landlockpy
 from landlockpy import AccessFS, Ruleset
 from seccompy import Filter
 
+from gnnlab.worker import cuda
 from gnnlab.worker.limits import Limits
 
 NOBODY = 65534
 _PR_SET_PDEATHSIG, _PR_SET_KEEPCAPS = 1, 8
 _CAP_SETUID, _CAPABILITY_VERSION_3 = 7, 0x20080522
-_OPEN_FILES = 64
+_OPEN_FILES, _OPEN_FILES_ON_GPU = 64, 256
 _LIFETIME_CPU_SECONDS = 600
 _SCRATCH_RIGHTS = (
     AccessFS.READ_FILE | AccessFS.READ_DIR | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
@@ -29,12 +30,20 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def confine(
-    scratch: Path, readable: Sequence[str], listable: Sequence[str], limits: Limits, calls: Filter
+    scratch: Path,
+    readable: Sequence[str],
+    listable: Sequence[str],
+    limits: Limits,
+    calls: Filter,
+    gpu: bool,
 ) -> None:
-    limit_resources(limits)
-    restrict_files(scratch, readable, listable)
+    limit_resources(limits, gpu)
+    restrict_files(scratch, readable, listable, cuda.files() if gpu else {})
     drop_root(scratch)
     die_with_parent()
+    if gpu:
+        cuda.start(limits)  # only now, so that the driver's threads are confined too
+        limit_memory(2 * limits.memory_mb)  # memory on the GPU takes addresses as well
     restrict_syscalls(calls)
 
 
@@ -46,26 +55,31 @@ def has_landlock() -> bool:
         return False
 
 
-def limit_resources(limits: Limits) -> None:
-    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+def limit_resources(limits: Limits, gpu: bool) -> None:
+    if not gpu:  # the driver reserves terabytes of addresses as it starts
+        limit_memory(limits.memory_mb)
     # The kernel counts threads by user. The judge enforces the exact limit; this stops a flood.
     machine_threads = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
     with contextlib.suppress(OSError):  # if memory runs out, the kernel should pick a worker
         Path("/proc/self/oom_score_adj").write_text("1000")
     for which, most in [
-        (resource.RLIMIT_AS, in_use + (limits.memory_mb << 20)),
         (resource.RLIMIT_FSIZE, limits.disk_mb << 20),
         (resource.RLIMIT_NPROC, machine_threads + 8 * limits.threads),
-        (resource.RLIMIT_NOFILE, _OPEN_FILES),
+        (resource.RLIMIT_NOFILE, _OPEN_FILES_ON_GPU if gpu else _OPEN_FILES),
         (resource.RLIMIT_CPU, _LIFETIME_CPU_SECONDS),
         (resource.RLIMIT_CORE, 0),
     ]:
-        ceiling = resource.getrlimit(which)[1]
-        allowed = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
-        resource.setrlimit(which, (allowed, allowed))
+        _lower(which, most)
 
 
-def restrict_files(scratch: Path, readable: Sequence[str], listable: Sequence[str]) -> None:
+def limit_memory(megabytes: int) -> None:
+    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    _lower(resource.RLIMIT_AS, in_use + (megabytes << 20))
+
+
+def restrict_files(
+    scratch: Path, readable: Sequence[str], listable: Sequence[str], more: Mapping[str, AccessFS]
+) -> None:
     if not has_landlock():
         return  # file modes must do, and the probe finds out whether they do
     with Ruleset() as rules:
@@ -73,6 +87,8 @@ def restrict_files(scratch: Path, readable: Sequence[str], listable: Sequence[st
             rules.allow_path(path, AccessFS.READ_FILE)
         for path in listable:
             rules.allow_path(path, AccessFS.READ_DIR)
+        for path, rights in more.items():
+            rules.allow_path(path, rights)
         rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
         rules.allow_path(scratch, _SCRATCH_RIGHTS)
         rules.restrict()
@@ -101,6 +117,12 @@ def die_with_parent() -> None:
 
 def restrict_syscalls(calls: Filter) -> None:
     calls.load()
+
+
+def _lower(which: int, most: int) -> None:
+    ceiling = resource.getrlimit(which)[1]
+    allowed = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
+    resource.setrlimit(which, (allowed, allowed))
 
 
 def _set_capabilities(mask: int) -> None:

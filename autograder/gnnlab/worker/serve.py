@@ -19,13 +19,15 @@ def frame(message: bytes) -> bytes:
     return len(message).to_bytes(LENGTH_BYTES, "little") + message
 
 
-def serve(channel: socket.socket, shell: Shell, scratch: Path) -> None:
+def serve(channel: socket.socket, shell: Shell, scratch: Path, device: str | None) -> None:
     output = Excerpt()
     sys.stdout = sys.stderr = output
     sys.path.insert(0, str(scratch))
     # Unseeded code should still get the same score twice.
     random.seed(0)
     np.random.seed(0)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
 
     def send(message: object) -> None:
         channel.sendall(frame(codec.encode(message)))
@@ -39,4 +41,4 @@ def serve(channel: socket.socket, shell: Shell, scratch: Path) -> None:
             case "output":
                 send(output.getvalue())
             case _:
-                channel.sendall(frame(respond(shell.namespace, request)))
+                channel.sendall(frame(respond(shell.namespace, request, device)))

@@ -41,16 +41,22 @@ del matplotlib, numpy, scipy
 class Server:
     def __init__(self, settings: dict[str, Any]) -> None:
         self._settings = settings
-        self._filter = build_filter()
+        self._on_gpu = settings["device"] not in (None, "cpu")
+        self._filter = build_filter(self._on_gpu)
         self._shell = Shell()
         self._workers: dict[socket.socket, int] = {}
         warnings.simplefilter("ignore")
         # Each looks for libc on first use, which takes a process.
         seccompy.supported()
         confine.has_landlock()
+        given = set(os.environ)
+        if settings["device"]:
+            _warm_up_torch()
         for source in (_WARM_UP, settings["setup"]):
             if problems := self._shell.run(source, "<setup>"):
                 raise RuntimeError(f"the setup cell failed: {problems[0]['message']}")
+        for name in set(os.environ) - given:
+            del os.environ[name]  # set by libraries as they load; the probe admits no strangers
         gc.freeze()  # or each worker's collector would copy every page
 
     def run(self, control: socket.socket) -> None:
@@ -93,7 +99,7 @@ class Server:
                 greeting = traceback.format_exc(limit=0).strip()
             channel.sendall(frame(codec.encode(greeting)))
             if isinstance(greeting, int):
-                serve(channel, self._shell, scratch)
+                serve(channel, self._shell, scratch, self._settings["device"])
         finally:
             os._exit(1)
 
@@ -110,7 +116,19 @@ class Server:
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
         settings = self._settings
         limits = Limits(**settings["limits"])
-        confine.confine(scratch, settings["readable"], settings["listable"], limits, self._filter)
+        readable, listable = settings["readable"], settings["listable"]
+        confine.confine(scratch, readable, listable, limits, self._filter, self._on_gpu)
+
+
+def _warm_up_torch() -> None:
+    """With no backward pass and no GPU, after either of which PyTorch cannot fork."""
+    import torch
+
+    from gnnlab.kit.budget import budget  # which a worker could not read
+    from gnnlab.kit.device import DeviceRules
+
+    with DeviceRules("cpu"), budget(1):
+        (torch.eye(2).to_sparse_csr() @ torch.eye(2)).sum()
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import socket
 import termios
 
 from seccompy import Action, CmpOp, Filter
-from seccompy.filter import Args
+from seccompy.filter import Args, FilterFlag
 
 _CLONE_THREAD = 0x10000
 
@@ -27,8 +27,9 @@ _ALLOWED = """
 _WITHOUT_EFFECT = "chmod fchmod fchmodat utimensat"
 
 
-def build_filter() -> Filter:
-    rules = Filter(default=Action.ERRNO | errno.EPERM)
+def build_filter(gpu: bool) -> Filter:
+    # For every thread, as the GPU's driver has started its own by then.
+    rules = Filter(default=Action.ERRNO | errno.EPERM, flags=FilterFlag.TSYNC)
 
     def allow(names: str, *alternatives: Args) -> None:
         for name in names.split():
@@ -64,6 +65,12 @@ def build_filter() -> Filter:
     commands = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL"
     allow("fcntl", *({1: getattr(fcntl, name)} for name in commands.split()))
     allow("ioctl", {1: termios.FIONBIO}, {1: termios.FIOCLEX}, {1: termios.FIONCLEX})
+    if gpu:
+        allow("eventfd2 get_mempolicy")
+        # The driver's requests have the type 'F' ('G' under WSL). Its memory manager's are small
+        # numbers, but for the two that start and stop it.
+        drivers = [bits(1, 0xFE00, 0x4600), bits(1, 0xFFFFF800, 0), bits(1, 0xFFFFFFFC, 0x30000000)]
+        allow("ioctl", *drivers)
     fail("ioctl", errno.ENOTTY)
     allow("prlimit64", {0: 0, 2: 0})  # reading its own limits
     assert rules.program  # compiled now, and not once a fork

@@ -19,7 +19,8 @@ def check(course: Course, path: Path) -> tuple[str, bool]:
     assignment = _assignment_of(course, submission)
     try:
         with open_judge(assignment, submission.paths) as judge:
-            result = replace(judge, key=Key(assignment, "", public_only=True)).grade(submission)
+            public = Key(assignment, "", public_only=True).exam
+            result = replace(judge, exam=public).grade(submission)
     except SandboxError as error:
         raise GnnlabError(
             f"the notebook cannot be confined here: {error}. If it is your own, run it with its "
@@ -36,7 +37,7 @@ def check(course: Course, path: Path) -> tuple[str, bool]:
 
 def _assignment_of(course: Course, submission: Submission) -> Assignment:
     matches, reasons = [], []
-    for name in course.names:
+    for name in course.runnable:
         assignment = Assignment(course, name)
         try:
             cells = find_work(assignment, submission).cells

@@ -18,6 +18,7 @@ from gnnlab.pages.rendering import feedback_name, write
 from gnnlab.pages.report import ClassReport
 from gnnlab.peers import otter_engine
 from gnnlab.records import Result
+from gnnlab.sandbox import gpu
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,14 @@ def open_engine(
     secrets: Collection[Path],
     choice: str | None,
     image: str | None,
+    device: str,
     say: Callable[[str], None],
 ) -> Iterator[Engine]:
     """The engine chosen, or else the local one, or containers where its probe fails."""
     with contextlib.ExitStack() as stack:
+        if on_gpu := _on_gpu(stack, assignment, secrets, choice, device, say):
+            yield on_gpu
+            return
         judge, refusal = None, ""
         try:
             if choice != "otter":
@@ -45,7 +50,10 @@ def open_engine(
         except SandboxError as error:
             refusal = f"Student code cannot be confined here: {error}. "
         if judge:
-            yield Engine(this_environment(), functools.partial(in_judges, judge.grade))
+            yield Engine(
+                this_environment("cpu" if assignment.uses_torch else None),
+                functools.partial(in_judges, judge.grade),
+            )
             return
     if choice == "local":
         raise SandboxError(f"{refusal}Use Linux 5.13 or later with Landlock, or --engine otter")
@@ -54,6 +62,33 @@ def open_engine(
     say(f"{refusal}Grading in otter's containers.")
     built = otter_engine.build(assignment, image or otter_engine.DEFAULT_IMAGE)
     yield Engine(built, functools.partial(otter_engine.grade_in_containers, assignment, built))
+
+
+def _on_gpu(
+    stack: contextlib.ExitStack,
+    assignment: Assignment,
+    secrets: Collection[Path],
+    choice: str | None,
+    device: str,
+    say: Callable[[str], None],
+) -> Engine | None:
+    if device == "cpu" or not assignment.uses_torch:
+        return None
+    card = gpu.card() if choice != "otter" else None
+    if card is None:
+        if device == "cuda":
+            raise SandboxError("--device cuda needs the local engine, and a GPU that PyTorch sees")
+        return None
+    try:
+        judge = stack.enter_context(open_judge(assignment, secrets, device="cuda:0"))
+    except SandboxError as error:
+        if device == "cuda":
+            raise
+        say(f"The sandbox cannot use the {card}: {error}. Grading on the CPU.")
+        return None
+    say(f"Grading on the {card}, one submission at a time.")
+    # Only then can none take another's memory: the cap on a GPU is PyTorch's, not the kernel's.
+    return Engine(this_environment(card), lambda batch, _: in_judges(judge.grade, batch, 1))
 
 
 def secrets_of(submissions: Sequence[Submission], out: Path) -> list[Path]:

@@ -8,7 +8,7 @@ from gnnlab.authoring.key import Key
 from gnnlab.authoring.solution import answer_code, right_answers
 from gnnlab.authoring.variants import Variant
 from gnnlab.kit import codec, text
-from gnnlab.kit.checks import Question
+from gnnlab.kit.checks import Check, Question
 from gnnlab.kit.records import QuestionResult
 from gnnlab.records import Result
 
@@ -58,6 +58,12 @@ class Trial:
     faults: Callable[[Result], list[str]]
     question: Question | None = None
     files: dict[str, bytes] = field(default_factory=dict)
+    alone: bool = False
+
+    def needs(self, check: Check) -> bool:
+        """Other questions' checks show whether they suffer, unless the trial is `alone`."""
+        own = self.question is None or check.question == self.question.id
+        return own or not (self.alone or check.heavy)
 
 
 def trials(assignment: Assignment) -> Iterator[Trial]:
@@ -117,7 +123,9 @@ def _cheats(
             return [f"passes check {check.name}" for check in passed]
 
         answers = right | {question.id: f"{right[question.id]}\n{code}"}
-        return Trial(f"{label} as the answer to {question.id}", answers, faults, question)
+        return Trial(
+            f"{label} as the answer to {question.id}", answers, faults, question, alone=True
+        )
 
     for label, junk in _JUNK.items():
         spoiled = "".join(f"{name} = _spoil({name})\n" for name in question.answers)

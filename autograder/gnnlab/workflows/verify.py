@@ -52,7 +52,8 @@ def _faults(judge: Judge, keys: Sequence[Key], trial: Trial, folder: Path) -> li
     folder.mkdir()
     for name, content in {"trial.ipynb": as_ipynb(cells), **trial.files}.items():
         (folder / name).write_bytes(content)
-    result = judge.grade(Submission(folder.name, (folder,)))
+    exam = replace(judge.exam, checks=list(filter(trial.needs, judge.exam.checks)))
+    result = replace(judge, exam=exam).grade(Submission(folder.name, (folder,)))
     if result.status is not Status.GRADED:
         return [f"{trial.label} is {result.status}: {result.reason}"]
     faults = [f"{trial.label} {fault}" for fault in trial.faults(result)]
