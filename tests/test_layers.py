@@ -7,7 +7,8 @@ import pytest
 from gnnlab.sandbox.paths import ENGINE
 
 # Each may import only itself and what stands before it.
-LAYERS = "kit worker errors records sandbox intake authoring grading pages peers workflows".split()
+LAYERS = "kit worker errors records sandbox intake lms authoring grading pages".split()
+LAYERS += ["peers", "workflows", "review"]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -1,7 +1,8 @@
-"""The one record that grading a submission produces."""
+"""What is known of a submission: from the LMS, from grading it, and in the end."""
 
 import enum
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from gnnlab.kit.records import CellProblem, QuestionResult
 
@@ -12,6 +13,34 @@ class Status(enum.StrEnum):
     MISSING = enum.auto()
     AMBIGUOUS = enum.auto()
     GRADER_ERROR = enum.auto()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What the LMS and the roster say of a submission. None of it comes from the student's file.
+
+    ids: by kind, of `canvas`, `moodle`, `brightspace`, `sid`, `username` and `email`.
+    time: without a zone when the LMS gives none.
+    late: the LMS's own flag, which is all that Canvas gives.
+    feedback: the path at which the LMS expects feedback in an archive, less its extension.
+    """
+
+    ids: dict[str, str] = field(default_factory=dict)
+    time: datetime | None = None
+    late: bool = False
+    group: str = ""
+    feedback: str = ""
+
+
+@dataclass(frozen=True)
+class Grade:
+    """What goes back to the LMS. `withheld` says why there is no score."""
+
+    student: str
+    name: str
+    receipt: Receipt
+    score: float | None
+    withheld: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,26 @@ import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from gnnlab.errors import GnnlabError
 from gnnlab.intake.files import is_clutter, printable
+from gnnlab.records import Receipt
 
 
 @dataclass(frozen=True)
 class Submission:
-    """A student on the roster who handed nothing in has no paths."""
+    """A student on the roster who handed nothing in has no paths.
+
+    `doubt` says why it cannot be told whose files these are, or which of them count.
+    """
 
     student: str
     paths: tuple[Path, ...]
     name: str = ""
+    receipt: Receipt = field(default_factory=Receipt)
+    doubt: str = ""
 
 
 def find_submissions(

@@ -107,7 +107,7 @@ class _Writer:
     def rarer(self, value: Any, depth: int) -> object:
         if is_tensor(value):
             return self.tensor(value, depth)
-        if self.functions and isinstance(value, getattr(sys.modules.get("torch"), "Generator", ())):
+        if self.functions and hasattr(value, "initial_seed"):
             return {"torch_generator": value.initial_seed()}
         if isinstance(value, np.bool_):
             return bool(value)
