@@ -1,12 +1,19 @@
 """A submission's files, read into memory. Nothing is ever unpacked onto the disk."""
 
+import bisect
+import contextlib
+import functools
+import hashlib
 import io
+import os
 import re
 import stat
+import threading
 import zipfile
 import zlib
-from collections.abc import Iterable
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 from gnnlab.errors import Unreadable
 
@@ -18,6 +25,23 @@ MAX_ZIP_NESTING = 3
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _CLUTTER = {"__macosx", "__pycache__", "desktop.ini", "site-packages", "thumbs.db", "venv"}
 
+Listing = list[tuple[tuple[str, ...], zipfile.ZipInfo]]
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file or folder of a download, to be read under `name`, the one that its student gave it.
+
+    It is at `inside` in the archive `path`, or is `path` itself when `inside` is None.
+    """
+
+    path: Path
+    inside: tuple[str, ...] | None
+    name: str
+
+    def __str__(self) -> str:
+        return printable("/".join((str(self.path), *(self.inside or ()))))
+
 
 def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER or name.endswith("-checkpoint.ipynb")
@@ -28,17 +52,79 @@ def printable(name: str) -> str:
     return _UNSAFE.sub("\ufffd", name)
 
 
-def read_files(paths: Iterable[Path]) -> dict[PurePosixPath, bytes]:
+def read_files(paths: Iterable[Path | Member]) -> dict[PurePosixPath, bytes]:
     reader = _Reader()
+    taken = set()
     for path in paths:
-        name = PurePosixPath(printable(path.name))
-        if any(name in (taken, *taken.parents) for taken in reader.files):
-            name = PurePosixPath(printable(path.as_posix()).lstrip("/"))
+        member = path if isinstance(path, Member) else Member(path, None, path.name)
+        name = PurePosixPath(printable(member.name))
+        if name in taken:
+            name = PurePosixPath(str(member).lstrip("/"))
+        taken.add(name)
         try:
-            reader.add_path(path, name)
+            if member.inside is None:
+                reader.add_path(member.path, name)
+            else:
+                reader.add_archived(member.path, member.inside, name)
         except OSError as error:
             raise Unreadable(f"{name} cannot be read: {error.strerror}") from None
     return reader.files
+
+
+def fingerprint(paths: Iterable[Path | Member]) -> str:
+    """A hash of what `read_files` gives, or of why it refuses."""
+    try:
+        files = read_files(paths)
+    except Unreadable as error:
+        return hashlib.sha256(repr(error).encode()).hexdigest()
+    digest = hashlib.sha256()
+    for name, data in files.items():
+        digest.update(f"{name}\0{len(data)}\0".encode())
+        digest.update(data)
+    return digest.hexdigest()
+
+
+def on_disk(paths: Iterable[Path | Member]) -> list[Path]:
+    return list(dict.fromkeys(path.path if isinstance(path, Member) else path for path in paths))
+
+
+def archived(path: Path, inside: tuple[str, ...]) -> tuple[zipfile.ZipFile, Listing]:
+    """The open archive, and its files at or under `inside`."""
+    status = path.stat()
+    # A position in an open file must not be shared with another process or thread.
+    user = (os.getpid(), threading.get_ident())
+    archive, listing = _opened(path, user, (status.st_ino, status.st_ctime_ns, status.st_size))
+    start, stop = (
+        find(listing, inside, key=lambda entry: entry[0][: len(inside)])
+        for find in (bisect.bisect_left, bisect.bisect_right)
+    )
+    return archive, listing[start:stop]
+
+
+@functools.lru_cache(maxsize=32)
+def _opened(path: Path, user: object, version: object) -> tuple[zipfile.ZipFile, Listing]:
+    with _unzipping(printable(path.name)):
+        archive = zipfile.ZipFile(path)
+    listing = [(_parts(entry), entry) for entry in archive.infolist()]
+    return archive, sorted((each for each in listing if each[0][-1]), key=lambda each: each[0])
+
+
+def _parts(entry: zipfile.ZipInfo) -> tuple[str, ...]:
+    """An absolute path starts with an empty part, and a folder ends with one."""
+    name = entry.filename
+    if not entry.flag_bits & 0x800:
+        # macOS and Info-ZIP write UTF-8 without saying so.
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return tuple(part for part in re.split(r"[/\\]+", name) if part != ".") or ("",)
+
+
+@contextlib.contextmanager
+def _unzipping(name: object) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise Unreadable(f"{name} is a damaged or locked archive ({error})") from None
 
 
 class _Reader:
@@ -56,6 +142,15 @@ class _Reader:
                     self.add_path(entry, name / printable(entry.name))
         elif path.is_file():
             self._add(name, path.read_bytes(), nesting=0)
+
+    def add_archived(self, path: Path, inside: tuple[str, ...], name: PurePosixPath) -> None:
+        archive, listing = archived(path, inside)
+        if not listing:
+            raise Unreadable(f"{name} is no longer in {printable(path.name)}")
+        holder = PurePosixPath(printable(path.name))
+        with _unzipping(holder):
+            for parts, entry in listing:
+                self._add_entry(archive, entry, holder, name, parts[len(inside) :], nesting=0)
 
     def _admit(self, name: PurePosixPath, size: int) -> None:
         self._size += size
@@ -77,26 +172,30 @@ class _Reader:
         # Counted by their signature, because opening the archive would list them all.
         if data.count(b"PK\x01\x02") > MAX_FILES:
             raise Unreadable(f"{name} is past the limit of {MAX_FILES:,} files")
-        try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                for entry in archive.infolist():
-                    self._add_entry(archive, entry, name, nesting + 1)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-            raise Unreadable(f"{name} is a damaged or locked archive ({error})") from None
+        with _unzipping(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            for entry in archive.infolist():
+                self._add_entry(archive, entry, name, name, _parts(entry), nesting + 1)
 
     def _add_entry(
-        self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: PurePosixPath, nesting: int
+        self,
+        archive: zipfile.ZipFile,
+        entry: zipfile.ZipInfo,
+        holder: PurePosixPath,
+        folder: PurePosixPath,
+        parts: tuple[str, ...],
+        nesting: int,
     ) -> None:
-        inner = PureWindowsPath(printable(entry.filename))  # knows both separators
-        if inner.anchor or ".." in inner.parts:
-            raise Unreadable(f"{name} holds {inner.as_posix()}, a path outside the archive")
-        if entry.is_dir() or any(map(is_clutter, inner.parts)):
+        shown = printable(entry.filename).replace("\\", "/")
+        if re.search(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)", shown):
+            raise Unreadable(f"{holder} holds {shown}, a path outside the archive")
+        if "" in parts or any(map(is_clutter, parts)):
             return
         if stat.S_ISLNK(entry.external_attr >> 16):
-            raise Unreadable(f"{name} holds a link, {inner.as_posix()}, and links are not followed")
+            raise Unreadable(f"{holder} holds a link, {shown}, and links are not followed")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # Python expands the others without bound.
-            raise Unreadable(f"{name} is not compressed in the usual way (deflate)")
-        self._admit(name.joinpath(*inner.parts), entry.file_size)
+            raise Unreadable(f"{holder} is not compressed in the usual way (deflate)")
+        name = folder.joinpath(*map(printable, parts)) if parts else folder
+        self._admit(name, entry.file_size)
         with archive.open(entry) as member:
-            self._add(name.joinpath(*inner.parts), member.read(entry.file_size), nesting)
+            self._add(name, member.read(entry.file_size), nesting)

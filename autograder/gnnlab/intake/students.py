@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gnnlab.errors import GnnlabError
-from gnnlab.intake.files import is_clutter, printable
+from gnnlab.intake.files import Member, is_clutter, printable
 from gnnlab.records import Receipt
 
 
@@ -22,7 +22,7 @@ class Submission:
     """
 
     student: str
-    paths: tuple[Path, ...]
+    paths: tuple[Path | Member, ...]
     name: str = ""
     receipt: Receipt = field(default_factory=Receipt)
     doubt: str = ""
