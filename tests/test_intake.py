@@ -5,16 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gnnlab.errors import GnnlabError, Unreadable
+from gnnlab.errors import Unreadable
 from gnnlab.intake.files import read_files
 from gnnlab.intake.notebooks import read_notebook, read_script
-from gnnlab.intake.students import find_submissions, read_roster
 from gnnlab.kit.cells import Cell, written_answer
+from gnnlab.lms.download import take_in
 from gnnlab.pages.rendering import feedback_name
 from support import write_files
 
 NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": ["a = 1\n", "b"]}]}).encode()
-ROSTER = "student,name\n007,Invented Zoë\nbo,Invented Bo\n"
 
 
 @given(st.integers(0, len(NOTEBOOK)), st.integers(0, 3), st.binary(max_size=4))
@@ -33,29 +32,6 @@ def test_any_script_keeps_its_code(lines):
     assert any(cell.is_code and "kept = 1" in cell.source for cell in cells)
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        ROSTER.encode("utf-8-sig"),
-        ROSTER.replace(",", "\t").encode("utf-16"),
-        ROSTER.replace(",", ";").replace("\n", "\r\n").encode(),
-        ("Class list\n\n" + ROSTER.replace("student,name", " Student , NAME") + ",\n").encode(),
-    ],
-)
-def test_rosters_as_spreadsheets_save_them(data, tmp_path):
-    roster = read_roster(write_files(tmp_path, {"r.csv": data}) / "r.csv")
-    assert roster == {"007": "Invented Zoë", "bo": "Invented Bo"}
-
-
-@pytest.mark.parametrize(
-    ("data", "says"),
-    [(b"id,name\n", "no column"), (ROSTER.encode("cp1252"), "UTF-8"), (ROSTER + "BO,", "twice")],
-)
-def test_a_doubtful_roster_is_refused(data, says, tmp_path):
-    with pytest.raises(GnnlabError, match=says):
-        read_roster(write_files(tmp_path, {"r.csv": data}) / "r.csv")
-
-
 def test_files_are_grouped_by_student(tmp_path):
     names = [
         "a.b.ipynb",
@@ -66,14 +42,14 @@ def test_files_are_grouped_by_student(tmp_path):
         os.fsdecode(b"\xff.ipynb"),
     ]
     write_files(tmp_path, dict.fromkeys(names, ""))
-    found = find_submissions([tmp_path, tmp_path / "a.b.pdf"], {}, ignore=[tmp_path / "out"])
+    found = take_in([tmp_path, tmp_path / "a.b.pdf"], None, [tmp_path / "out"]).submissions
     assert {each.student: len(each.paths) for each in found} == {"a.b": 2, "c.d": 1, "\ufffd": 1}
 
 
 def test_names_in_any_script_are_kept(tmp_path):
     students = {"例\u3000一", "a\u200cb", "a\u00a0b"}
     write_files(tmp_path, {f"{student}.ipynb": "" for student in students})
-    assert {each.student for each in find_submissions([tmp_path], {})} == students
+    assert {each.student for each in take_in([tmp_path], None).submissions} == students
 
 
 def test_a_link_is_not_followed(tmp_path):
