@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import Course, bundled
-from support import gnnlab, linear_algebra_course
+from support import gnnlab, linear_algebra_course, write_files
 
 # These need Cora and other data that is not in the repository.
 collect_ignore = [] if os.environ.get("GNNLAB_DATA", os.devnull) != os.devnull else ["outside_data"]
@@ -31,6 +31,18 @@ def vectors(small_course):
     return Assignment(Course(small_course), "01-vectors")
 
 
+@pytest.fixture
+def grade(small_course, tmp_path):
+    """Adds files to a class, and grades it into `out`."""
+
+    def grade(files, *options, folder="class", **how):
+        write_files(tmp_path / folder, files)
+        arguments = ["01-vectors", tmp_path / folder, "--out", tmp_path / "out", *options]
+        return gnnlab("grade", *arguments, cwd=small_course, **how)
+
+    return grade
+
+
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
     """The bundled course, verified and released."""
@@ -40,8 +52,8 @@ def released(tmp_path_factory):
 
 
 def failing_in_ci(report):
-    """CI has everything that the tests need, so there a skip is a failure."""
-    if report.skipped and os.environ.get("CI"):
+    """CI has everything that the tests need but a GPU, so there a skip is a failure."""
+    if report.skipped and os.environ.get("CI") and "test_cuda.py" not in report.nodeid:
         report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[-1]}"
     return report
 
@@ -61,7 +73,7 @@ def pytest_collection_modifyitems(items):
     """Tests that share a slow fixture or import go to the same process."""
     for item in items:
         folder = item.path.parent.name
-        group = folder if folder in ("course", "peers") else item.path.stem
+        group = folder if folder in ("course", "peers", "ta") else item.path.stem
         if group == "test_installations":
             # Large groups start first, and this slow one should not run last and alone.
             group = "test_awkward_submissions"

@@ -15,6 +15,8 @@ import urllib.request
 from html.parser import HTMLParser
 from pathlib import Path
 
+import pytest
+
 from gnnlab.authoring import handout
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import Course, bundled
@@ -24,6 +26,7 @@ from gnnlab.kit.cells import Cell
 ROOT = Path(__file__).parents[1]
 GNNLAB = Path(sys.executable).with_name("gnnlab")
 ASSIGNMENTS = bundled().runnable
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 LAB_OPTIONS = [
     "--no-browser",
     "--allow-root",
@@ -118,6 +121,23 @@ def jupyterlab(folder, **env):
             server.terminate()
 
 
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    return path or pytest.skip("to run the browser tests, install Chromium")
+
+
+@contextlib.contextmanager
+def chromium_page():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium(), args=QUIET)
+        try:
+            yield browser.new_page(viewport={"width": 1300, "height": 1100})
+        finally:
+            browser.close()
+
+
 def grades(out):
     with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
@@ -129,7 +149,7 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.text, self.tags, self.attributes = "", set(), set()
-        self.feed(html)
+        self.feed(str(html))
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)

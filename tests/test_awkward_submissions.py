@@ -40,8 +40,8 @@ def out(folder):
 
 @pytest.fixture(scope="module")
 def results(out):
-    with Gradebook(out / "gradebook.db") as gradebook:
-        return {result.student: result for result, _ in gradebook.latest()}
+    with Gradebook(out) as gradebook:
+        return {entry.student: gradebook.result(entry) for entry in gradebook.entries()}
 
 
 def page(out, student):

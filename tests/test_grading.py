@@ -9,21 +9,12 @@ import time
 import psutil
 import pytest
 
+from gnnlab.grading.database import sole_use
 from gnnlab.grading.gradebook import Gradebook
-from support import GNNLAB, Page, edit, gnnlab, grades, notebook, write_files
+from support import GNNLAB, Page, edit, grades, notebook, write_files
 
 SQUARED = "def length(x):\n    return sum(x**2)"
 LOOPING = "def length(x):\n    while True: pass"
-
-
-@pytest.fixture
-def grade(small_course, tmp_path):
-    def grade(files, *options, folder="class", **how):
-        write_files(tmp_path / folder, files)
-        arguments = ["01-vectors", tmp_path / folder, "--out", tmp_path / "out", *options]
-        return gnnlab("grade", *arguments, cwd=small_course, **how)
-
-    return grade
 
 
 def text_of(tmp_path, name):
@@ -119,8 +110,8 @@ def test_a_gradebook_that_is_not_ours_to_write_is_left_alone(
 
 def test_two_graders_cannot_share_a_folder(grade, vectors, tmp_path):
     grade({"a.ipynb": notebook(vectors)})
-    with Gradebook(tmp_path / "out/gradebook.db"):
-        assert "another gnnlab is using it" in grade({}, status=1)
+    with sole_use(tmp_path / "out"):
+        assert "another gnnlab is grading" in grade({}, status=1)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
@@ -146,8 +137,8 @@ def test_a_stopped_grader_keeps_its_results_and_leaves_nothing(
         family = psutil.Process(grader.pid).children(recursive=True)
         grader.send_signal(how)
     wait_until(lambda: not any(map(is_alive, family)) and not any((tmp_path / "tmp").iterdir()))
-    with Gradebook(tmp_path / "out/gradebook.db") as gradebook:
-        scores = [result.auto_score for result, _ in gradebook.latest() if result.student < "b"]
+    with Gradebook(tmp_path / "out") as gradebook:
+        scores = [gradebook.result(e).auto_score for e in gradebook.entries() if e.student < "b"]
     assert len(scores) >= 5 and set(scores) == {5.5}
 
 

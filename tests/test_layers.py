@@ -8,7 +8,7 @@ from gnnlab.sandbox.paths import ENGINE
 
 # Each may import only itself and what stands before it.
 LAYERS = "kit worker errors records sandbox intake lms authoring grading pages".split()
-LAYERS += ["peers", "workflows", "review"]
+LAYERS += ["peers", "workflows", "review", "cli"]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -12,6 +12,7 @@ from gnnlab.authoring.course import Course
 from gnnlab.authoring.key import Key
 from gnnlab.errors import Ambiguous, GnnlabError, Unreadable
 from gnnlab.grading.judge import find_work, open_judge
+from gnnlab.intake.files import on_disk
 from gnnlab.intake.students import Submission
 from gnnlab.kit import text
 from gnnlab.kit.records import QuestionResult
@@ -61,7 +62,7 @@ class HiddenChecks(pytest.File):
         if self.submission is None:
             key = Key(assignment, assignment.course.settings.seed)
             return key.exam.judge(key.answering_rightly())
-        with open_judge(assignment, self.submission.paths) as judge:
+        with open_judge(assignment, on_disk(self.submission.paths)) as judge:
             result = judge.grade(self.submission)
         if result.status is not Status.GRADED:
             raise GnnlabError(f"{result.status}: {result.reason}")

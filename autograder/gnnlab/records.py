@@ -54,6 +54,15 @@ class WrittenAnswer:
 
 
 @dataclass(frozen=True)
+class OwnCell:
+    """A cell that is not the handout's, and the questions whose answers it defines in the end."""
+
+    number: int
+    source: str
+    questions: list[str]
+
+
+@dataclass(frozen=True)
 class Result:
     """`reason` says why there is no score. For a grader error it is for staff alone."""
 
@@ -68,7 +77,11 @@ class Result:
     output: str = ""
     questions: list[QuestionResult] = field(default_factory=list)
     written: list[WrittenAnswer] = field(default_factory=list)
+    own_cells: list[OwnCell] = field(default_factory=list)
     version: int = 1
+
+    def code_of(self, question: str) -> str:
+        return "\n\n".join(cell.source for cell in self.own_cells if question in cell.questions)
 
     @property
     def auto_score(self) -> float | None:

@@ -74,8 +74,8 @@ def test_with_neither_landlock_nor_docker_nothing_is_graded(world, tmp_path):
     grade = [*WITHOUT_LANDLOCK, GNNLAB, "grade", NAME, "../class/right.ipynb", "--out", tmp_path]
     output = run(*grade, cwd=world / "course", env={"PATH": str(tmp_path)}, status=1)
     assert "cannot be confined here" in output and "install and start Docker" in output
-    with Gradebook(tmp_path / "gradebook.db") as gradebook:
-        assert not list(gradebook.latest())
+    with Gradebook(tmp_path) as gradebook:
+        assert not gradebook.entries()
 
 
 @pytest.mark.parametrize(

@@ -4,42 +4,29 @@ import re
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from gnnlab.authoring.course import bundled
-from support import gnnlab, grades, jupyterlab, write_files
+from support import chromium_page, gnnlab, grades, jupyterlab, write_files
 
 NAME = "01-laplacians"
 SETTINGS = {
     "@jupyterlab/notebook-extension/tracker.jupyterlab-settings": '{"windowingMode": "none"}',
     "@jupyterlab/apputils-extension/notification.jupyterlab-settings": '{"fetchNews": "false"}',
 }
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture
-def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    return path or pytest.skip("to run the browser test, install Chromium")
-
-
-@pytest.fixture
-def lab(chromium, released, tmp_path):
+def page(released, tmp_path):
     folder = shutil.copytree(released / NAME / "student", tmp_path / "work")
     settings = str(write_files(tmp_path, SETTINGS))
-    with jupyterlab(folder, HOME=str(tmp_path), JUPYTERLAB_SETTINGS_DIR=settings) as address:
-        yield f"{address}/lab/tree/{NAME}.ipynb?token=test"
-
-
-@pytest.fixture
-def page(chromium, lab):
     expect.set_options(timeout=90_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = browser.new_page(viewport={"width": 1300, "height": 1100})
-        page.goto(lab)
+    with (
+        chromium_page() as page,
+        jupyterlab(folder, HOME=str(tmp_path), JUPYTERLAB_SETTINGS_DIR=settings) as address,
+    ):
+        page.goto(f"{address}/lab/tree/{NAME}.ipynb?token=test")
         yield page
-        browser.close()
 
 
 def menu(page, *labels):

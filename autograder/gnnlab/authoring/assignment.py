@@ -109,12 +109,21 @@ class Assignment:
     @functools.cached_property
     def checks_hash(self) -> str:
         """Of all that decides a score, apart from the submission and the environment."""
-        root = self.course.root
         files = [self.folder / "checks.py", self.hidden_folder / "checks.py", self.reference_file]
-        digest = hashlib.sha256(repr((self.course.settings.seed, self.limits)).encode())
-        for path in [*files, *sorted(root.glob("course/**/*.py"))]:
-            digest.update(path.read_text(encoding="utf-8-sig").encode())
-        return digest.hexdigest()
+        return self._hash(files, self.course.settings.seed, self.limits, self.setup, *self.written)
+
+    @property
+    def feedback_hash(self) -> str:
+        """Of that, and of all else that shows in a result."""
+        written = [(question.title, question.points) for question in self.written.values()]
+        files = sorted(self.hidden_folder.glob("*.py"))
+        return self._hash(files, self.checks_hash, self.handout, written)
+
+    def _hash(self, files: list[Path], *facts: object) -> str:
+        sources = [path.read_text(encoding="utf-8-sig") for path in files]
+        imported = self.course.imported_by([*sources, self.setup], "course", "reference")
+        texts = [data.decode("utf-8-sig").splitlines() for _, data in sorted(imported.items())]
+        return hashlib.sha256(repr((facts, sources, texts)).encode()).hexdigest()
 
     def _faults(self) -> list[str]:
         ids = [question.id for question in self.questions]
@@ -125,6 +134,7 @@ class Assignment:
             ("check", [check.name for check in self.checks]),
         ]:
             faults += [f"{what} {n} occurs twice" for n in sorted(set(names)) if names.count(n) > 1]
+        faults += ["no question may be called total"] * ("total" in [*ids, *self.written])
         faults += [f"the reference lacks {n}" for n in self.answers if n not in self.reference]
         faults += [
             f"check {c.name} is for no question" for c in self.checks if c.question not in ids

@@ -5,12 +5,14 @@ import re
 import secrets
 import shutil
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from gnnlab.authoring.settings import AssignmentSettings, Settings
 from gnnlab.errors import GnnlabError
 from gnnlab.worker.limits import Limits
 
@@ -20,19 +22,6 @@ _ENGINE = Path(__file__).resolve().parents[1]
 T = TypeVar("T")
 
 
-class AssignmentSettings(msgspec.Struct, forbid_unknown_fields=True):
-    torch: bool = False
-    limits: dict[str, int | float] = {}
-
-
-class Settings(msgspec.Struct, forbid_unknown_fields=True):
-    title: str
-    seed: str
-    kit_url: str = ""
-    limits: dict[str, int | float] = {}
-    assignments: dict[str, AssignmentSettings] = {}
-
-
 class Course:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
@@ -40,6 +29,11 @@ class Course:
             raise GnnlabError(f"{root} is not a course: it has no {SETTINGS}")
         self.settings = read_toml(self.root / SETTINGS, Settings)
         self.limits = self._with(Limits(), self.settings.limits)
+        for name, rules in self.settings.assignments.items():
+            if (rules.due or rules.points) and not (self.root / "assignments" / name).is_dir():
+                raise GnnlabError(
+                    f"{self.root / SETTINGS} has rules for {name}, which is not there"
+                )
 
     @classmethod
     def find(cls, root: Path | None = None) -> "Course":
@@ -75,6 +69,19 @@ class Course:
     def secrets(self) -> list[Path]:
         return [self.root, *(self.root / folder for folder in FOLDERS)]
 
+    def imported_by(self, sources: Iterable[str], *packages: str) -> dict[str, bytes]:
+        """The files of these packages that the sources import, directly or not."""
+        waiting, files = list(sources), dict[str, bytes]()
+        while waiting:
+            source = waiting.pop()
+            for module in (m for package in packages for m in _modules(source, package)):
+                for path in [*self.root.glob(f"{module}.py"), *self.root.glob(f"{module}/**/*.py")]:
+                    member = path.relative_to(self.root).as_posix()
+                    if member not in files:
+                        files[member] = path.read_bytes()
+                        waiting.append(files[member].decode("utf-8-sig"))
+        return files
+
     def activate(self) -> None:
         """Make `import course` and `import reference` mean this course's."""
         for package in ("course", "reference"):
@@ -101,6 +108,12 @@ class Course:
         settings = (target / SETTINGS).read_text(encoding="utf-8")
         fresh = re.sub(r"(?m)^seed\s*=.*$", f'seed = "{secrets.token_hex(16)}"', settings)
         (target / SETTINGS).write_text(fresh, encoding="utf-8")
+
+
+def _modules(source: str, package: str) -> list[str]:
+    listed = re.findall(rf"\bfrom {package} import (\([^)]*\)|.*)", source)
+    dotted = re.findall(rf"\b(?:from|import) {package}\.(\w+)", source)
+    return [f"{package}/{name}" for name in dotted + re.findall(r"\w+", " ".join(listed))]
 
 
 def bundled() -> Course:

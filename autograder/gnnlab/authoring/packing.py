@@ -1,7 +1,6 @@
 """The student kit: one zip that Python imports from."""
 
 import io
-import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -53,20 +52,7 @@ def _helpers(assignment: Assignment) -> dict[str, bytes]:
     public = (assignment.folder / "checks.py").read_text(encoding="utf-8-sig")
     sources = ["import course.pictures", public, *(cell.source for cell in assignment.handout)]
     files = {"course/__init__.py": (root / "course/__init__.py").read_bytes()}
-    while sources:
-        for name in _course_modules(sources.pop()):
-            for path in [*root.glob(f"course/{name}.py"), *root.glob(f"course/{name}/**/*.py")]:
-                member = path.relative_to(root).as_posix()
-                if member not in files:
-                    files[member] = path.read_bytes()
-                    sources.append(files[member].decode("utf-8-sig"))
-    return files
-
-
-def _course_modules(source: str) -> list[str]:
-    listed = re.findall(r"\bfrom course import (\([^)]*\)|.*)", source)
-    dotted = re.findall(r"\b(?:from|import) course\.(\w+)", source)
-    return dotted + re.findall(r"\w+", " ".join(listed))
+    return files | assignment.course.imported_by(sources, "course")
 
 
 def _recording(assignment: Assignment) -> dict[str, object]:

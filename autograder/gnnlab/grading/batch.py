@@ -4,15 +4,18 @@ import itertools
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from gnnlab.errors import SandboxError
 from gnnlab.records import Result
 
 Results = Generator[Result, None, None]
+# Wraps the outcomes, and is told how many there will be.
+Progress = Callable[[Iterable[Any], int], AbstractContextManager[Iterable[Any]]]
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 _task: Callable[[Any], Any]  # of this process, once it is in the pool

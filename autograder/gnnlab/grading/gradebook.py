@@ -1,113 +1,139 @@
-"""The gradebook: an SQLite file to which every run appends."""
+"""The gradebook: every result ever reached, and which one counts for each student."""
 
+import contextlib
 import hashlib
-import platform
-import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
-import msgspec
+from msgspec import json
 
 from gnnlab.errors import GnnlabError
-from gnnlab.records import Result
+from gnnlab.grading import database
+from gnnlab.grading.marks import Marks
+from gnnlab.grading.outline import Outline
+from gnnlab.grading.summary import Summary
+from gnnlab.records import Receipt, Result
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = 0x474E4E4C
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
-    assignment TEXT NOT NULL,
-    started TEXT NOT NULL,
-    checks_hash TEXT NOT NULL,
-    environment TEXT NOT NULL,
-    environment_hash TEXT NOT NULL
-);
-CREATE TABLE results (
-    student TEXT NOT NULL,
-    run INTEGER NOT NULL REFERENCES runs,
-    status TEXT NOT NULL,
-    submission_hash TEXT NOT NULL,
-    record TEXT NOT NULL,
-    PRIMARY KEY (student, run)
-);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
+T = TypeVar("T")
+_ENTRIES = """
+SELECT students.student, name, receipt, basis, result, checks_hash, summary
+FROM students JOIN results ON results.id = result JOIN runs ON runs.id = run
+ORDER BY students.student
 """
-# A student's newest result, except that having no file this time does not undo an earlier one.
-_LATEST = """
-SELECT record, checks_hash FROM results JOIN runs ON runs.id = run
-WHERE run = (
-    SELECT run FROM results AS own WHERE own.student = results.student
-    ORDER BY own.status = 'missing', run DESC LIMIT 1
-)
-ORDER BY student
-"""
+_RECEIPT, _SUMMARY = json.Decoder(Receipt), json.Decoder(Summary)
+
+
+@dataclass(slots=True)
+class Entry:
+    """A student, and the result that counts."""
+
+    student: str
+    name: str
+    receipt: Receipt
+    basis: str
+    result: int
+    checks_hash: str
+    summary: Summary
 
 
 class Gradebook:
-    """Held by one grader at a time."""
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        if not (create or (folder / database.FILE).is_file()):
+            raise GnnlabError(f"{folder} has no {database.FILE}: give the --out of `gnnlab grade`")
+        self.folder = folder
+        self._db = database.connect(folder / database.FILE)
+        self.marks = Marks(self._db)
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._db = sqlite3.connect(path, timeout=1, isolation_level=None)
-        try:
-            self._open()
-        except BaseException:
-            self._db.close()
-            raise
+    @property
+    def outline(self) -> Outline:
+        if outline := self.recall("outline", Outline):
+            return outline
+        raise GnnlabError(f"nothing has been graded into {self.folder} yet")
 
-    def start_run(self, assignment: str, checks_hash: str, environment: str) -> int:
+    def adopt(self, outline: Outline) -> None:
         earlier = self._db.execute("SELECT assignment FROM runs LIMIT 1").fetchone()
-        if earlier and earlier[0] != assignment:
-            raise GnnlabError(f"{self._path.parent} holds the grades of {earlier[0]}: use another")
-        digest = hashlib.sha256(environment.encode()).hexdigest()
-        row = (assignment, datetime.now(UTC).isoformat(), checks_hash, environment, digest)
+        if earlier and earlier[0] != outline.name:
+            raise GnnlabError(f"{self.folder} holds the grades of {earlier[0]}: use another")
+        self.remember("outline", outline)
+
+    def start_run(self, environment: str) -> int:
+        outline, digest = self.outline, hashlib.sha256(environment.encode()).hexdigest()
+        row = (
+            outline.name,
+            datetime.now(UTC).isoformat(),
+            outline.checks_hash,
+            environment,
+            digest,
+        )
         run = self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
         assert run is not None
         return run
 
-    def save(self, run: int, result: Result) -> None:
-        record = msgspec.json.encode(result).decode()
-        row = (result.student, run, result.status.value, result.submission_hash, record)
-        self._db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?)", row)
+    def save(self, run: int, result: Result, receipt: Receipt, basis: str) -> Summary:
+        summary = Summary.of(result)
+        row = (result.student, run, result.status.value, result.submission_hash)
+        with self.together():
+            id = self._db.execute(
+                "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                (*row, _text(summary), _text(result)),
+            ).lastrowid
+            self._db.execute(
+                "REPLACE INTO students VALUES (?, ?, ?, ?, ?)",
+                (result.student, result.name, _text(receipt), basis, id),
+            )
+        return summary
 
-    def latest(self) -> Iterator[tuple[Result, str]]:
-        """Each student's current result, and the hash of the checks that gave it."""
-        for record, checks_hash in self._db.execute(_LATEST):
-            yield msgspec.json.decode(record, type=Result), checks_hash
+    def describe(self, student: str, name: str, receipt: Receipt) -> None:
+        change = "UPDATE students SET name = ?, receipt = ? WHERE student = ?"
+        self._db.execute(change, (name, _text(receipt), student))
+
+    def remove(self, students: Collection[str]) -> None:
+        """From the class. Their results and marks stay."""
+        self._db.executemany("DELETE FROM students WHERE student = ?", [[s] for s in students])
+
+    def entries(self) -> list[Entry]:
+        rows = self._db.execute(_ENTRIES)
+        return [
+            Entry(who, name, _RECEIPT.decode(receipt), basis, id, checks, _SUMMARY.decode(summary))
+            for who, name, receipt, basis, id, checks, summary in rows
+        ]
+
+    def result(self, entry: Entry) -> Result:
+        [(record,)] = self._db.execute("SELECT record FROM results WHERE id = ?", [entry.result])
+        return json.decode(record, type=Result)
+
+    def earlier(self, entry: Entry) -> Iterator[Summary]:
+        """The student's results before this one, newest first."""
+        query = "SELECT summary FROM results WHERE student = ? AND id < ? ORDER BY id DESC"
+        for (summary,) in self._db.execute(query, (entry.student, entry.result)).fetchall():
+            yield _SUMMARY.decode(summary)
+
+    def remember(self, name: str, value: object) -> None:
+        self._db.execute("REPLACE INTO derived VALUES (?, ?)", (name, _text(value)))
+
+    def recall(self, name: str, kind: type[T]) -> T | None:
+        row = self._db.execute("SELECT value FROM derived WHERE name = ?", [name]).fetchone()
+        return json.decode(row[0], type=kind) if row else None
+
+    @contextlib.contextmanager
+    def together(self) -> Iterator[None]:
+        """All of the changes inside, or none."""
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def close(self) -> None:
+        self._db.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._db.close()
-
-    def _open(self) -> None:
-        try:
-            self._db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-        except sqlite3.DatabaseError as error:
-            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            cause = "another gnnlab is using it" if busy else str(error)
-            raise GnnlabError(f"cannot open {self._path}: {cause}") from None
-        if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            self._db.executescript(_SCHEMA)
-        if self._pragma("application_id") != _APPLICATION_ID:
-            raise GnnlabError(f"{self._path} is not a gnnlab gradebook")
-        if self._pragma("user_version") > FORMAT_VERSION:
-            raise GnnlabError(f"{self._path} was written by a newer gnnlab: upgrade to open it")
-        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-
-    def _pragma(self, name: str) -> int:
-        return int(self._db.execute(f"PRAGMA {name}").fetchone()[0])
+        self.close()
 
 
-def this_environment(device: str | None) -> str:
-    packages = [f"{name} {version(name)}" for name in ("gnnlab", "numpy", "scipy")]
-    if device:
-        packages.append(f"torch {version('torch')} on {device}")
-    return ", ".join([f"Python {platform.python_version()}", platform.machine(), *packages])
+def _text(value: Any) -> str:
+    return json.encode(value).decode()

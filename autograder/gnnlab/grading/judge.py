@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import traceback
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,10 +14,10 @@ from gnnlab.errors import Ambiguous, SandboxError, Unreadable
 from gnnlab.intake.choosing import Wanted, Work, choose
 from gnnlab.intake.files import read_files
 from gnnlab.intake.students import Submission
-from gnnlab.kit.cells import cells_to_run, written_answer
+from gnnlab.kit.cells import cells_to_run, last_definitions, written_answer
 from gnnlab.kit.judging import Exam
 from gnnlab.kit.records import with_cause
-from gnnlab.records import Result, Status, WrittenAnswer
+from gnnlab.records import OwnCell, Result, Status, WrittenAnswer
 from gnnlab.sandbox.probe import probe
 from gnnlab.sandbox.server import Sandbox
 from gnnlab.sandbox.session import Session
@@ -54,7 +54,18 @@ class Judge:
                 for question, result in zip(assignment.questions, questions, strict=True)
             ],
             written=written,
+            own_cells=_own_cells(assignment, work, code),
         )
+
+
+def _own_cells(assignment: Assignment, work: Work, code: Mapping[int, str]) -> list[OwnCell]:
+    given = set(assignment.handout)
+    answering = {q.id: last_definitions(code, q.answers) for q in assignment.questions}
+    return [
+        OwnCell(number, cell.source, [id for id in answering if number in answering[id]])
+        for number, cell in enumerate(work.cells, 1)
+        if cell.source and cell not in given
+    ]
 
 
 def result_of(
@@ -62,6 +73,8 @@ def result_of(
 ) -> Result:
     """Never raises: whatever goes wrong becomes a status without a score."""
     try:
+        if submission.doubt:
+            raise Ambiguous(submission.doubt)
         if submission.paths:
             work = find_work(assignment, submission)
             result = grade(work)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 SETUP_MARK = "# Setup"
@@ -72,6 +72,12 @@ def _section(
             if inside:
                 lines.append((cell, line))
     return lines if seen else None
+
+
+def last_definitions(code: Mapping[int, str], names: Iterable[str]) -> list[int]:
+    """The numbers of the cells that define these names last."""
+    defining = [[n for n in code if Cell(True, code[n]).defines(name)] for name in names]
+    return sorted({numbers[-1] for numbers in defining if numbers})
 
 
 def cells_to_run(

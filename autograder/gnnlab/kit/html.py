@@ -30,7 +30,8 @@ def line(body: str) -> str:
     return f'<div style="margin:4px 0">{body}</div>'
 
 
-def question(result: QuestionResult, verdict: str, footer: str = "") -> str:
+def question(result: QuestionResult, verdict: str, footer: str = "", *, staff: bool = False) -> str:
+    """Only `staff` see the details of hidden checks."""
     colour = GOOD if result.passed else BAD if result.started else NEUTRAL
     parts = [line(f"<b>{escape(result.id)}. {prose(result.title)}: {escape(verdict)}</b>")]
     if result.started:
@@ -39,7 +40,8 @@ def question(result: QuestionResult, verdict: str, footer: str = "") -> str:
         if result.hint:
             parts.append(line(f"<b>Hint:</b> {prose(result.hint)}"))
         first = result.first_failure
-        parts += [_check(check, check is first, not result.hint) for check in result.for_student()]
+        checks = result.checks if staff else result.for_student()
+        parts += [_check(check, check is first, not result.hint) for check in checks]
     if footer:
         parts.append(line(prose(footer)))
     return panel(colour, "".join(parts))

@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from gnnlab.grading.standings import Standing, Standings
 from gnnlab.kit import html
 from gnnlab.kit.records import QuestionResult, in_words
 from gnnlab.pages.rendering import render
@@ -13,6 +14,8 @@ def verdict(question: QuestionResult) -> str:
     return score if question.started else f"not started, {score}"
 
 
-def feedback_page(title: str, result: Result) -> str:
-    panels = [Markup(html.question(question, verdict(question))) for question in result.questions]
-    return render("feedback.html", title=title, result=result, panels=panels)
+def feedback_page(standings: Standings, standing: Standing, result: Result) -> str:
+    panels = {q.id: Markup(html.question(q, verdict(q))) for q in result.questions}
+    return render(
+        "feedback.html", standings=standings, standing=standing, result=result, panels=panels
+    )

@@ -1,13 +1,16 @@
 """The template engine, which escapes every value unless it is marked as HTML."""
 
+import contextlib
 import functools
 import hashlib
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
+from gnnlab.errors import GnnlabError
 from gnnlab.kit import html
 
 
@@ -23,11 +26,23 @@ def feedback_name(student: str) -> str:
     return f"{safe}.html"
 
 
-def write(path: Path, text: str) -> None:
+def write(path: Path, content: str | bytes) -> None:
     """All of the file or none of it."""
     partial = path.with_name(".partial")
-    partial.write_text(text, encoding="utf-8", newline="")
-    partial.replace(path)
+    try:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise GnnlabError(f"cannot write {path}: {error.strerror}") from None
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "g": lambda number: "" if number is None else f"{number:g}",
+    "prose": lambda text: Markup(html.prose(text)),
+    "feedback_name": feedback_name,
+}
 
 
 @functools.cache
@@ -40,7 +55,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters["g"] = lambda number: "" if number is None else f"{number:g}"
-    environment.filters["prose"] = lambda text: Markup(html.prose(text))
-    environment.filters["feedback_name"] = feedback_name
+    environment.filters |= FILTERS
     return environment

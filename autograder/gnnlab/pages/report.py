@@ -2,88 +2,40 @@
 
 import statistics
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from gnnlab.authoring.assignment import Assignment
-from gnnlab.kit.failures import Kind
+from gnnlab.grading.similarity import Pair
+from gnnlab.grading.standings import Standing, Standings
 from gnnlab.pages.rendering import render
-from gnnlab.records import Result, Status
 
 _BINS = 10
 _MISTAKES_SHOWN = 12
 
 
-@dataclass(frozen=True)
-class Row:
-    student: str
-    name: str
-    status: Status
-    score: float | None
-    concerns: list[str]
-    notes: list[str]
+def concerns(standing: Standing) -> list[str]:
+    untimed = [standing.grade.withheld] * (standing.lateness.days is None)
+    return standing.entry.summary.concerns + standing.doubts + untimed
 
 
-class ClassReport:
-    """Takes results one at a time, and keeps only a row of each."""
-
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
-        self.auto_max = sum(map(assignment.points, assignment.questions))
-        self.rows: list[Row] = []
-        self._passed: Counter[tuple[str, str]] = Counter()
-        self._earned: dict[str, float] = {question.id: 0 for question in assignment.questions}
-        self._mistakes: Counter[tuple[str, str]] = Counter()
-
-    def add(self, result: Result, checks_hash: str) -> None:
-        concerns = _concerns(result)
-        if result.questions and checks_hash != self.assignment.checks_hash:
-            concerns.append("graded by an earlier version of the checks: grade it again")
-        notes = [remark[:200] for remark in result.remarks]
-        row = Row(
-            result.student, result.name, result.status, result.auto_score, concerns, notes[:8]
-        )
-        self.rows.append(row)
-        for question in result.questions:
-            self._earned[question.id] = self._earned.get(question.id, 0) + question.score
-            self._passed[question.id, ""] += question.passed
-            self._passed.update((question.id, c.name) for c in question.checks if not c.problem)
-            if question.hint:
-                self._mistakes[question.id, question.hint] += 1
-
-    @property
-    def scores(self) -> list[float]:
-        return [row.score for row in self.rows if row.score is not None]
-
-    def page(self) -> str:
-        scores = self.scores
-        bins = Counter(min(int(_BINS * score / self.auto_max), _BINS - 1) for score in scores)
-        return render(
-            "report.html",
-            report=self,
-            assignment=self.assignment,
-            graded=len(scores),
-            mean=statistics.fmean(scores or [0]),
-            median=statistics.median(scores or [0]),
-            bins=[bins[number] for number in range(_BINS)],
-            passed=self._passed,
-            earned=self._earned,
-            mistakes=self._mistakes.most_common(_MISTAKES_SHOWN),
-        )
-
-
-def _concerns(result: Result) -> list[str]:
-    if result.status is not Status.GRADED:
-        return [f"{result.status}: {result.reason.strip()}"]
-    concerns = ["no points at all"] if result.auto_score == 0 else []
-    problems = [c.problem for question in result.questions for c in question.checks if c.problem]
-    raised = {problem.exception for problem in problems}
-    undefined = "NameError" in raised or any(problem.kind is Kind.MISSING for problem in problems)
-    imports = [cell for cell in result.cells if cell.message.startswith("ModuleNotFoundError")]
-    if "ModuleNotFoundError" in raised or (undefined and imports):
-        concerns.append("lost points, perhaps for want of a module that is not installed here")
-    concerns += [
-        f"the heading of {answer.id} is gone: look for the answer in the file"
-        for answer in result.written
-        if answer.text is None
-    ]
-    return concerns
+def class_report(standings: Standings, students: Sequence[Standing], pairs: Sequence[Pair]) -> str:
+    graded = [standing for standing in students if standing.auto_score is not None]
+    summaries = [standing.entry.summary for standing in graded]
+    scores = [standing.auto_score or 0 for standing in graded]
+    bins = Counter(min(int(_BINS * x / (standings.auto_max or 1)), _BINS - 1) for x in scores)
+    return render(
+        "report.html",
+        standings=standings,
+        students=students,
+        concerning=[(s, found) for s in students if (found := concerns(s))],
+        graded=len(graded),
+        mean=statistics.fmean(scores or [0]),
+        median=statistics.median(scores or [0]),
+        bins=[bins[number] for number in range(_BINS)],
+        earned={id: sum(s.scores.get(id, 0) for s in graded) for id in standings.points},
+        passed=Counter(id for s in summaries for id in s.scores if s.scores[id] == s.points[id]),
+        failed=Counter(name for summary in summaries for name in summary.failed_checks),
+        mistakes=Counter(hint for s in summaries for hint in s.hints.items()).most_common(
+            _MISTAKES_SHOWN
+        ),
+        pairs=pairs,
+    )

@@ -14,6 +14,7 @@ from nbgrader.plugins import CsvExportPlugin
 
 from gnnlab.errors import GnnlabError
 from gnnlab.grading.judge import Judge, find_work, open_judge
+from gnnlab.intake.files import on_disk
 from gnnlab.intake.students import Submission
 from gnnlab.peers import snapshot
 from gnnlab.peers.nbgrader_folder import CHECKS, STUB_KEY
@@ -56,7 +57,7 @@ class SubmissionReader(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         converter: Any = self.parent
         ours = _ours(converter.coursedir, resources)
-        if ours is None or not Path(filename).parent.samefile(ours[1].paths[0]):
+        if ours is None or not Path(filename).parent.samefile(on_disk(ours[1].paths)[0]):
             return super().from_filename(filename, resources, **options)
         assignment = ours[0].assignment
         notebook = rebuilt(assignment, find_work(assignment, ours[1]))

@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.intake.choosing import Work
 from gnnlab.kit import html
-from gnnlab.kit.cells import cells_to_run, written_answer
+from gnnlab.kit.cells import cells_to_run, last_definitions, written_answer
 from gnnlab.pages.feedback import verdict
 from gnnlab.peers.nbgrader_folder import template
 from gnnlab.records import Result
@@ -27,8 +27,7 @@ def rebuilt(assignment: Assignment, work: Work) -> NotebookNode:
     code, _ = cells_to_run(work.cells, assignment.handout, assignment.answers)
     shown = {cell.source for cell in assignment.handout}
     for question in assignment.questions:
-        defining = [[n for n in code if work.cells[n - 1].defines(x)] for x in question.answers]
-        sources = [code[n] for n in sorted({numbers[-1] for numbers in defining if numbers})]
+        sources = [code[number] for number in last_definitions(code, question.answers)]
         nodes[f"{question.id}-answer"].source = "\n\n".join(sources)
         shown.update(sources)
     for id in assignment.written:

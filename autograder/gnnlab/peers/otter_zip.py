@@ -11,6 +11,7 @@ from gnnlab.sandbox.paths import ENGINE
 
 # In tests/, which otter adds to the image last, so that assignments share the slow layers.
 COURSE = "tests/course.zip"
+_TORCH = "pytorch 2.13.* cpu_mkl*"
 _TEST_FILE = '''\
 """The cases of {id}. `verdict` has gnnlab's judge behind it; the checks are in course.zip."""
 
@@ -42,6 +43,7 @@ def autograder_zip(assignment: Assignment) -> bytes:
     texts = {
         "otter_config.json": json.dumps(config, indent=2),
         "run_otter.py": _RUN_OTTER.format(name=assignment.name),
+        "requirements.torch": _TORCH if assignment.uses_torch else "",
         "environment.yml": "# otter's Dockerfile wants this file. setup.sh does not use it.\n",
         **{f"tests/{q.id}.py": _test_file(assignment, q) for q in assignment.questions},
     }

@@ -18,7 +18,7 @@ def check(course: Course, path: Path) -> tuple[str, bool]:
     submission = Submission(path.stem, (path.resolve(),))
     assignment = _assignment_of(course, submission)
     try:
-        with open_judge(assignment, submission.paths) as judge:
+        with open_judge(assignment, [path]) as judge:
             public = Key(assignment, "", public_only=True).exam
             result = replace(judge, exam=public).grade(submission)
     except SandboxError as error:

@@ -2,18 +2,16 @@
 
 import tempfile
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.handout import as_ipynb, is_stale
 from gnnlab.authoring.key import Key
 from gnnlab.authoring.packing import student_kit
 from gnnlab.authoring.solution import filled, right_answers
-from gnnlab.grading.batch import in_judges
+from gnnlab.grading.batch import Progress, in_judges
 from gnnlab.grading.judge import Judge, open_judge
 from gnnlab.intake.students import Submission
 from gnnlab.kit.cells import Cell
@@ -21,8 +19,6 @@ from gnnlab.records import Status
 from gnnlab.sandbox.session import Session
 from gnnlab.workflows.trials import Trial, trials
 
-# Wraps the outcomes, and is told how many there will be.
-Progress = Callable[[Iterable[Any], int], AbstractContextManager[Iterable[Any]]]
 MIN_MISTAKES = 3
 _AS_A_STUDENT = "import os; del os.environ['GNNLAB_GRADING']"
 

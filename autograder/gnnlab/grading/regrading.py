@@ -1,0 +1,95 @@
+"""Which submissions need grading, and whose score moved."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gnnlab.grading.gradebook import Entry, Gradebook
+from gnnlab.grading.summary import Summary
+from gnnlab.intake.files import fingerprint
+from gnnlab.intake.students import Submission
+from gnnlab.records import Result, Status
+
+
+class Plan:
+    """`method` stands for all that decides a result, apart from the submission."""
+
+    def __init__(
+        self, gradebook: Gradebook, submissions: Sequence[Submission], method: str, everyone: bool
+    ) -> None:
+        self._gradebook = gradebook
+        self._before = {entry.student: entry for entry in gradebook.entries()}
+        self._bases: dict[str, str] = {}
+        self.to_grade: dict[str, Submission] = {}
+        self.unchanged = 0
+        self.moves: list[str] = []
+        method = hashlib.sha256(method.encode()).hexdigest()[:16]
+        with gradebook.together():
+            for submission in submissions:
+                basis = f"{fingerprint(submission.paths)}{submission.doubt} {method}"
+                self._consider(submission, basis, everyone)
+            self._remove_placeholders(submissions)
+
+    def save(self, run: int, result: Result) -> None:
+        student = result.student
+        receipt, basis = self.to_grade[student].receipt, self._bases[student]
+        summary = self._gradebook.save(run, result, receipt, basis)
+        if (before := self._before.get(student)) and (move := _move(before.summary, summary)):
+            self.moves.append(f"{student}: {move}, as {self._cause(before)}")
+
+    def _consider(self, submission: Submission, basis: str, everyone: bool) -> None:
+        student, before = submission.student, self._before.get(submission.student)
+        if before:
+            # Having no file this time does not undo an earlier one.
+            absent = not (submission.paths or submission.doubt) and _handed_in(before)
+            same = before.basis == basis and not everyone
+            receipt = before.receipt if absent else submission.receipt
+            if same and not receipt.time:
+                receipt = replace(receipt, time=before.receipt.time)
+            receipt = replace(receipt, ids=before.receipt.ids | submission.receipt.ids)
+            submission = replace(submission, name=submission.name or before.name, receipt=receipt)
+            if absent or (same and before.summary.status is not Status.GRADER_ERROR):
+                self.unchanged += 1
+                if (submission.name, receipt) != (before.name, before.receipt):
+                    self._gradebook.describe(student, submission.name, receipt)
+                return
+        self.to_grade[student], self._bases[student] = submission, basis
+
+    def _remove_placeholders(self, submissions: Sequence[Submission]) -> None:
+        """A roster and a download may know one person by different ids."""
+        students = {submission.student for submission in submissions}
+        ids = {id for submission in submissions for id in submission.receipt.ids.items()}
+        self._gradebook.remove(
+            [
+                student
+                for student, entry in self._before.items()
+                if student not in students and not _handed_in(entry)
+                if not ids.isdisjoint(entry.receipt.ids.items())
+            ]
+        )
+
+    def _cause(self, before: Entry) -> str:
+        if before.basis.rpartition(" ")[0] != self._bases[before.student].rpartition(" ")[0]:
+            return "the submission is new"
+        if before.checks_hash != self._gradebook.outline.checks_hash:
+            return "the checks changed"
+        return "it was graded again"
+
+
+def _handed_in(entry: Entry) -> bool:
+    return entry.summary.status not in (Status.MISSING, Status.AMBIGUOUS)
+
+
+def _move(old: Summary, new: Summary) -> str:
+    def overall(summary: Summary) -> str:
+        graded = summary.status is Status.GRADED
+        return f"{sum(summary.scores.values()):g}" if graded else summary.status
+
+    if (old.status, old.scores) == (new.status, new.scores):
+        return ""
+    changes = [
+        f"{id} {old.scores.get(id, 0):g} to {new.scores.get(id, 0):g}"
+        for id in old.scores | new.scores
+        if old.scores and new.scores and old.scores.get(id) != new.scores.get(id)
+    ]
+    return f"{overall(old)} to {overall(new)}" + (f" ({', '.join(changes)})" if changes else "")
