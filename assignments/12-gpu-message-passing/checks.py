@@ -13,13 +13,18 @@ from course.scaling_judging import (
 from course.tensor_judging import compare_gradients, tensor
 from gnnlab.kit import Question, check
 
+LIBRARIES = ("torch_geometric", "torch_scatter")
 QUESTIONS = [
-    Question("q1", "Mean and max on the device", ("scatter_mean", "scatter_max")),
-    Question("q2", "GCN's weights without the matrix", ("with_loops", "gcn_weights")),
-    Question("q3", "Compressed rows", ("to_csr",)),
-    Question("q4", "Aggregation without messages", ("csr_sum", "csr_mean")),
+    Question(
+        "q1", "Mean and max on the device", ("scatter_mean", "scatter_max"), without=LIBRARIES
+    ),
+    Question(
+        "q2", "GCN's weights without the matrix", ("with_loops", "gcn_weights"), without=LIBRARIES
+    ),
+    Question("q3", "Compressed rows", ("to_csr",), without=LIBRARIES),
+    Question("q4", "Aggregation without messages", ("csr_sum", "csr_mean"), without=LIBRARIES),
     Question("q5", "Scores in chunks", ("gatv2_scores",)),
-    Question("q6", "Edge softmax", ("edge_softmax",)),
+    Question("q6", "Edge softmax", ("edge_softmax",), without=LIBRARIES),
     Question("q7", "Colour refinement by sorting", ("refine",)),
     Question("q8", "Return probabilities without powers", ("rwse",)),
 ]
