@@ -22,7 +22,7 @@ GERMAN = (
     "werden;Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung);Feedback als Kommentar\r\n"
     'Teilnehmer/in4000;Zoëa Invented;a@example.edu;Abgegeben;{};10,00;Ja;"Freitag, 1. März 2024, '
     '14:52";-;"zwei\nZeilen; ""so"""\r\n'
-    "Teilnehmer/in4001;Zoëb Invented;b@example.edu;Abgegeben;;10,00;Nein;-;-;"
+    "Teilnehmer/in4001;Zoëb Invented;b@example.edu;Abgegeben;;10,00;Nein;-;-;\r\nSumme;;;;;20,00"
 )
 
 
@@ -82,6 +82,7 @@ def test_from_the_download_to_the_import_file(system, has_roster, tmp_path):
         ("student;Quiz;03-gcn\r007;4.5;{}\r", "2", "8.5"),
         ('student,Quiz,03-gcn,x\n007,"4,5",{},"a\r\n""b"", c"\n', "", '"8,5"'),
         ('"student"\t"03-gcn"\t"x"\n"007"\t{}\t""\n', '""', '"8.5"'),
+        ("student,03-gcn\n7.0,{}\n", "", "8.5"),
         ("student,name,03-gcn\n007{}\n", "", ",,8.5"),
     ],
 )
@@ -210,6 +211,7 @@ def test_rosters_as_spreadsheets_save_them(data, file):
     ("make", "says"),
     [
         (lambda: "a,b\n1,2\n", "no column"),
+        (lambda: "student,name\n", "nobody"),
         (lambda: "number,name\n1,A\n", "no id"),
         (lambda: ROSTER.encode("cp1252"), "UTF-8"),
         (lambda: ROSTER + "BO,", "twice"),

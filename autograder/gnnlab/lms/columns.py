@@ -13,6 +13,8 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def pick(book: Gradebook, asked: str | None, names: Sequence[str]) -> Column:
+    if not book.columns and book.system == "Moodle":
+        raise GnnlabError("the worksheet has no one number as its maximum grade: is it a scale?")
     if not book.columns:
         raise GnnlabError("the file has no column that takes points: add one, and try again")
     if asked is not None:

@@ -133,7 +133,7 @@ class _Finder:
             raise GnnlabError(f"{path} is past the limit of {MAX_DOWNLOAD_BYTES >> 30} GB")
         try:
             levels = list(self._levels(Member(path, (), path.stem)))
-        except Unreadable:
+        except (Unreadable, OSError):
             return False
         if any(self._add_download(*level) for level in levels):
             return True

@@ -20,7 +20,7 @@ _TITLES = {kind: kind for kind in KINDS} | {
     "last": "lastname",
     "group": "group groupname team gruppe groupe grupo gruppo groep grupa grupp ryhmä группа",
     "section": "section sections",
-    "maximum": "maxpoints maxscore outof",
+    "maximum": "maxpoints maxscore maximumgrade outof",
 }
 _ROLES = {word: role for role, text in _TITLES.items() for word in text.split()}
 _TEST_STUDENT = ("studenttest", "teststudent")
@@ -116,6 +116,7 @@ class Gradebook:
 
     def _moodle(self) -> list[Column]:
         """Its headers are translated, so columns are known by their places."""
+        self._rows = {n: row for n, row in self._rows.items() if _PARTICIPANT.fullmatch(row[0])}
         self._roles = {role: i for role, i in self._roles.items() if i} | {"moodle": 0}
         times = _last_modified(self.header) or [len(self.header) - 1]
         for index in range(2, times[0]):
@@ -134,14 +135,14 @@ class Gradebook:
         return values.pop() if len(values) == 1 and NUMBER.fullmatch(min(values)) else ""
 
     def _person(self, row: int) -> Person | None:
-        ids = {kind: value for kind in KINDS if (value := self.cell(row, kind).removeprefix("#"))}
+        # Brightspace writes #123, and a pass through pandas 123.0.
+        cells = {kind: re.sub(r"^#|^(\d+)\.0$", r"\1", self.cell(row, kind)) for kind in KINDS}
+        ids = {kind: value for kind, value in cells.items() if value}
         name = self.cell(row, "name") or f"{self.cell(row, 'first')} {self.cell(row, 'last')}"
         if self.system == "Canvas" and ("canvas" not in ids or squashed(name) in _TEST_STUDENT):
             return None
         if self.system == "Moodle":
-            if not (participant := _PARTICIPANT.fullmatch(self.cell(row, 0))):
-                return None
-            ids["moodle"] = participant[1]
+            ids["moodle"] = _PARTICIPANT.sub(r"\1", self.cell(row, 0))
         if "@" in ids.get("username", ""):
             ids.setdefault("email", ids["username"])
         if folded(ids.get(ANY, "")) == ANY or not (ids or name.strip()):
@@ -174,12 +175,15 @@ def _last_modified(header: list[str]) -> list[int]:
 
 def read_roster(path: Path) -> list[Person]:
     people = Gradebook(path).people
+    if not people:
+        raise GnnlabError(f"{path} lists nobody")
     seen = set()
     for person in people:
+        place = f"{path}, row {person.row + 1}"
         if "\ufffd" in str(person) + person.group:
-            raise GnnlabError(f"{path} is not Unicode text: save it as CSV UTF-8")
+            raise GnnlabError(f"{place} is not plain Unicode text: save the file as CSV UTF-8")
         if not person.ids:
-            raise GnnlabError(f"{path}, row {person.row + 1} has no id in a column like `student`")
+            raise GnnlabError(f"{place} has no id in a column like `student`")
         kind, value = next(iter(person.ids.items()))
         if (kind, folded(value)) in seen:
             raise GnnlabError(f"the roster lists {value} twice")
