@@ -1,20 +1,13 @@
 """`gnnlab grade`, on a course that has nothing to do with graphs."""
 
-import os
-import signal
 import sqlite3
-import subprocess
-import time
 
-import psutil
 import pytest
 
 from gnnlab.grading.database import sole_use
-from gnnlab.grading.gradebook import Gradebook
-from support import GNNLAB, Page, edit, grades, notebook, write_files
+from support import Page, edit, grades, notebook, write_files
 
 SQUARED = "def length(x):\n    return sum(x**2)"
-LOOPING = "def length(x):\n    while True: pass"
 
 
 def text_of(tmp_path, name):
@@ -112,45 +105,3 @@ def test_two_graders_cannot_share_a_folder(grade, vectors, tmp_path):
     grade({"a.ipynb": notebook(vectors)})
     with sole_use(tmp_path / "out"):
         assert "another gnnlab is grading" in grade({}, status=1)
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_grader_keeps_its_results_and_leaves_nothing(
-    how, vectors, small_course, tmp_path
-):
-    files = {f"a{n}.ipynb": notebook(vectors) for n in range(6)}
-    files |= {
-        f"b{n}.ipynb": notebook(vectors, q1=LOOPING, before=["open('slow', 'w')"])
-        for n in range(40)
-    }
-    write_files(tmp_path / "class", files)
-    (tmp_path / "tmp").mkdir()
-    command = [GNNLAB, "grade", "01-vectors", "../class", "--out", "../out", "--jobs", "2"]
-    with subprocess.Popen(
-        command,
-        cwd=small_course,
-        env=os.environ | {"TMPDIR": str(tmp_path / "tmp")},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-    ) as grader:
-        wait_until(lambda: any("slow" in names for _, _, names in os.walk(tmp_path / "tmp")))
-        time.sleep(0.3)
-        family = psutil.Process(grader.pid).children(recursive=True)
-        grader.send_signal(how)
-    wait_until(lambda: not any(map(is_alive, family)) and not any((tmp_path / "tmp").iterdir()))
-    with Gradebook(tmp_path / "out") as gradebook:
-        scores = [gradebook.result(e).auto_score for e in gradebook.entries() if e.student < "b"]
-    assert len(scores) >= 5 and set(scores) == {5.5}
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)

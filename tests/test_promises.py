@@ -151,7 +151,7 @@ def arena(folder):
             "solution": assignment.reference_file,
             "hidden": assignment.hidden_folder / "checks.py",
             "seed": course.root / "course/course.toml",
-            "engine": paths.ENGINE / "cli.py",
+            "engine": paths.ENGINE / "errors.py",
             "neighbour": next(judge.sandbox.root.glob("*/work.py")),
         }
         targets = {name: str(path) for name, path in files.items()}

@@ -19,7 +19,7 @@ class Status(enum.StrEnum):
 class Receipt:
     """What the LMS and the roster say of a submission. None of it comes from the student's file.
 
-    ids: by kind, of `canvas`, `moodle`, `brightspace`, `sid`, `username` and `email`.
+    ids: by kind, of `canvas`, `moodle`, `brightspace`, `sid`, `username`, `email` and `student`.
     time: without a zone when the LMS gives none.
     late: the LMS's own flag, which is all that Canvas gives.
     feedback: the path at which the LMS expects feedback in an archive, less its extension.

@@ -89,3 +89,12 @@ def test_a_dropped_written_question_needs_no_marks(week):
 def test_a_weight_for_no_question_is_refused(week):
     week.rules("points = { q9 = 0 }")
     assert "has no q9" in week.export("--partial", "--out", week.folder / "t.csv", status=1)
+
+
+def test_a_row_follows_the_rosters_spelling_and_can_be_forgotten(week):
+    (week.folder / "roster.csv").write_text("student\nS1\nabsent\n")
+    (week.folder / "class/damaged.ipynb").unlink()
+    week.grade({}, "--roster", "../roster.csv", "--forget", "damaged")
+    students = week.rows().keys()
+    assert {"S1", "absent", "s2"} <= students and not {"s1", "damaged"} & students
+    assert not (week.out / "feedback/damaged.html").exists()

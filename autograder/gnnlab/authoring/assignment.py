@@ -98,9 +98,14 @@ class Assignment:
         except (OSError, Unreadable) as error:
             raise GnnlabError(f"{self.notebook_file}: {error}. Run `gnnlab sync`") from None
 
-    @property
+    @functools.cached_property
     def setup(self) -> str:
         return setup_of(self.handout)
+
+    @functools.cached_property
+    def idle_cells(self) -> set[str]:
+        """The handout's checks and experiments, which do nothing during grading."""
+        return {cell.source for cell in self.handout if cell.is_code and _is_idle(cell.source)}
 
     @property
     def title(self) -> str:
@@ -155,6 +160,15 @@ class Assignment:
 def reference_path(course: Course, name: str) -> Path:
     module = re.sub(r"^\d+-", "", name).replace("-", "_")
     return course.root / "reference" / f"{module}.py"
+
+
+def _is_idle(source: str) -> bool:
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError:
+        return False
+    idle = re.compile(r"@grader\.experiment\ndef \w+\(\)|grader\.\w+\(('\w+')?\)$")
+    return all(idle.match(ast.unparse(statement)) for statement in statements)
 
 
 def _load(path: Path) -> dict[str, Any]:

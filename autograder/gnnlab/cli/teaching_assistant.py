@@ -50,6 +50,10 @@ graded_course_option = click.option(
     help="The LMS's gradebook export, or a table with the columns `student` and `name`. "
     "Absent students get a `missing` row.",
 )
+@click.option(
+    "--pattern", help="A regular expression for a site's own file names: see docs/lms.md."
+)
+@click.option("--forget", metavar="STUDENT", multiple=True, help="Take this row out of the class.")
 @click.option("--dry-run", is_flag=True, help="Show whose each file is, and grade nothing.")
 @click.option("--all", "everyone", is_flag=True, help="Grade again even what has not changed.")
 @click.option(
@@ -64,6 +68,7 @@ graded_course_option = click.option(
     default="auto",
     help="For assignments in PyTorch. Default: a GPU if the sandbox can use one, else the CPU.",
 )
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster, over TLS.")
 @jobs_option
 @course_option
 def grade(
@@ -71,6 +76,8 @@ def grade(
     paths: Sequence[Path],
     out: Path,
     roster: Path | None,
+    pattern: str | None,
+    forget: Sequence[str],
     dry_run: bool,
     everyone: bool,
     jobs: int | None,
@@ -94,14 +101,29 @@ def grade(
     if any(out.resolve() == path.resolve() for path in paths):
         raise GnnlabError("--out must not be the folder of submissions")
     [assignment] = find_assignments(course, [name])
-    intake = take_in(paths, roster, [out, roster] if roster else [out], assignment=assignment.name)
+    intake = take_in(
+        paths,
+        roster,
+        [out, roster] if roster else [out],
+        assignment=assignment.name,
+        pattern=pattern,
+    )
     click.echo(f"Read as {intake.layout}: {len(intake.submissions)} students.")
+    show_list("", intake.notes)
     unused = [f"{file}: {why}" for file, why in intake.unused]
     if dry_run:
         show_list("", _matching(intake))
         show_list("Files not graded:", unused)
         return
-    job = Job(assignment, intake.submissions, out, Wish(**wishes), jobs or default_jobs(), everyone)
+    job = Job(
+        assignment,
+        intake.submissions,
+        out,
+        Wish(**wishes),
+        jobs or default_jobs(),
+        everyone,
+        forget,
+    )
     run_job(job, unused)
 
 
@@ -214,7 +236,7 @@ def _matching(intake: "Intake") -> list[str]:
         receipt = submission.receipt
         facts = [submission.name, receipt.group, receipt.time, receipt.late and "late"]
         known = ", ".join(str(fact) for fact in facts if fact)
-        files = ", ".join(path.name for path in submission.paths)
+        files = ", ".join(map(str, submission.paths))
         found = "; ".join(filter(None, [files, submission.doubt])) or "missing"
         lines.append(f"{submission.student}{f' ({known})' if known else ''}: {found}")
     return lines

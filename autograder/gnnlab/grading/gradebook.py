@@ -92,7 +92,9 @@ class Gradebook:
 
     def remove(self, students: Collection[str]) -> None:
         """From the class. Their results and marks stay."""
-        self._db.executemany("DELETE FROM students WHERE student = ?", [[s] for s in students])
+        for student in students:
+            if not self._db.execute("DELETE FROM students WHERE student = ?", [student]).rowcount:
+                raise GnnlabError(f"{self.folder} has no student {student}")
 
     def entries(self) -> list[Entry]:
         rows = self._db.execute(_ENTRIES)

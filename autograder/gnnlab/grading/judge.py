@@ -11,16 +11,18 @@ from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.key import Key
 from gnnlab.authoring.packing import grading_kit
 from gnnlab.errors import Ambiguous, SandboxError, Unreadable
+from gnnlab.grading.precedents import ExamWithPrecedents
 from gnnlab.intake.choosing import Wanted, Work, choose
 from gnnlab.intake.files import read_files
 from gnnlab.intake.students import Submission
-from gnnlab.kit.cells import cells_to_run, last_definitions, written_answer
+from gnnlab.kit.cells import Cell, cells_to_run, last_definitions, written_answer
+from gnnlab.kit.failures import Kind
 from gnnlab.kit.judging import Exam
-from gnnlab.kit.records import with_cause
+from gnnlab.kit.records import QuestionResult, with_cause
 from gnnlab.records import OwnCell, Result, Status, WrittenAnswer
 from gnnlab.sandbox.probe import probe
 from gnnlab.sandbox.server import Sandbox
-from gnnlab.sandbox.session import Session
+from gnnlab.sandbox.session import Session, TooHasty
 
 _PROBED_FILES = 3
 
@@ -32,13 +34,35 @@ class Judge:
     sandbox: Sandbox
 
     def grade(self, submission: Submission) -> Result:
-        return result_of(self.assignment, submission, self._graded)
+        return result_of(self.assignment, submission, self.grade_work)
 
-    def _graded(self, work: Work) -> Result:
+    def grade_work(self, work: Work) -> Result:
+        """Slow cells are cut short, and waited for only if a score might depend on them."""
+        with contextlib.suppress(TooHasty):
+            return self._attempt(work, hasty=True)
+        return self._attempt(work, hasty=False)
+
+    def _attempt(self, work: Work, hasty: bool) -> Result:
         assignment = self.assignment
         code, notes = cells_to_run(work.cells, assignment.handout, assignment.answers)
-        with Session(self.sandbox, code, work.support) as session:
+        first = min(code, default=0)
+        needed = {
+            number: source
+            for number, source in code.items()
+            # The fork server has run the setup cell already.
+            if source not in assignment.idle_cells and (number, source) != (first, assignment.setup)
+        }
+        with Session(self.sandbox, needed, work.support, hasty=hasty) as session:
             questions = self.exam.judge(session.ask)
+        self.sandbox.insist_on_room()
+        own_cells = _own_cells(assignment, work, code)
+        if session.cut_short:
+            tried = {id for cell in own_cells for id in cell.questions}
+            cut = Cell(True, "\n".join(session.cut_short))
+            if any(map(cut.defines, assignment.answers)) or not all(
+                _is_settled(question, tried) for question in questions
+            ):
+                raise TooHasty
         written = [
             WrittenAnswer(id, q.title, q.points, written_answer(id, work.cells, assignment.handout))
             for id, q in assignment.written.items()
@@ -54,8 +78,15 @@ class Judge:
                 for question, result in zip(assignment.questions, questions, strict=True)
             ],
             written=written,
-            own_cells=_own_cells(assignment, work, code),
+            own_cells=own_cells,
         )
+
+
+def _is_settled(question: QuestionResult, tried: Collection[str]) -> bool:
+    """Whether it is right, or wrong for a reason that lies in the answer itself."""
+    kinds = {check.problem.kind for check in question.checks if check.problem}
+    untouched = question.id not in tried and kinds == {Kind.NOT_STARTED}
+    return kinds <= {Kind.TIMEOUT} or untouched or bool(question.mistake)
 
 
 def _own_cells(assignment: Assignment, work: Work, code: Mapping[int, str]) -> list[OwnCell]:
@@ -116,7 +147,7 @@ def open_judge(
         answers = [assignment.reference_file, *assignment.hidden_folder.glob("*.*")]
         files = [file for path in secrets for file in _some_files(path)]
         probe(sandbox, [*answers, course.root / "course" / "course.toml", *files])
-        yield Judge(assignment, key.exam, sandbox)
+        yield Judge(assignment, ExamWithPrecedents(**vars(key.exam)), sandbox)
 
 
 def _some_files(path: Path) -> list[Path]:

@@ -28,7 +28,7 @@ class Plan:
             for submission in submissions:
                 basis = f"{fingerprint(submission.paths)}{submission.doubt} {method}"
                 self._consider(submission, basis, everyone)
-            self._remove_placeholders(submissions)
+            self._remove_outdated(submissions)
 
     def save(self, run: int, result: Result) -> None:
         student = result.student
@@ -55,25 +55,34 @@ class Plan:
                 return
         self.to_grade[student], self._bases[student] = submission, basis
 
-    def _remove_placeholders(self, submissions: Sequence[Submission]) -> None:
-        """A roster and a download may know one person by different ids."""
-        students = {submission.student for submission in submissions}
+    def _remove_outdated(self, submissions: Sequence[Submission]) -> None:
+        """Rows that this download explains in another way. A lone late file removes nobody."""
+        listed = {submission.student for submission in submissions}
+        folded = {student.casefold() for student in listed}  # a roster may spell an id its own way
         ids = {id for submission in submissions for id in submission.receipt.ids.items()}
-        self._gradebook.remove(
-            [
-                student
-                for student, entry in self._before.items()
-                if student not in students and not _handed_in(entry)
-                if not ids.isdisjoint(entry.receipt.ids.items())
-            ]
-        )
+        files = {_files(self._bases[s.student]) for s in self.to_grade.values() if s.paths}
+        whole_class = 2 * len(listed & self._before.keys()) >= len(self._before)
+        has_roster = not all(submission.paths for submission in submissions)
+
+        def is_outdated(entry: Entry) -> bool:
+            if _handed_in(entry):
+                return entry.student.casefold() in folded and _files(entry.basis) in files
+            unlisted = whole_class and (has_roster or entry.summary.status is Status.AMBIGUOUS)
+            return unlisted or not ids.isdisjoint(entry.receipt.ids.items())
+
+        others = [entry for student, entry in self._before.items() if student not in listed]
+        self._gradebook.remove([entry.student for entry in others if is_outdated(entry)])
 
     def _cause(self, before: Entry) -> str:
-        if before.basis.rpartition(" ")[0] != self._bases[before.student].rpartition(" ")[0]:
+        if _files(before.basis) != _files(self._bases[before.student]):
             return "the submission is new"
         if before.checks_hash != self._gradebook.outline.checks_hash:
             return "the checks changed"
         return "it was graded again"
+
+
+def _files(basis: str) -> str:
+    return basis.rpartition(" ")[0]
 
 
 def _handed_in(entry: Entry) -> bool:

@@ -169,8 +169,8 @@ def _perform(
 def _contents(value: object) -> object:
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
-    if isinstance(value, np.random.Generator):
-        return None  # drawing from it is its purpose
+    if isinstance(value, int | float | str | np.random.Generator):
+        return None  # drawing from a generator is its purpose
     try:
         return codec.encode(value, functions=False) if not callable(value) else None
     except codec.CodecError:

@@ -28,6 +28,8 @@ _DTYPES = {
     for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()
 }
 _WIDEST = {"b": "?", "i": "i8", "u": "u8", "f": "f8", "c": "c16"}
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+_NUMBERS = frozenset({int, float, bool, type(None)})
 _SPARSE_FORMATS = ("coo", "csr", "csc")
 
 
@@ -42,7 +44,7 @@ def encode(value: object, *, functions: bool = False) -> bytes:
     """
     writer = _Writer(functions)
     try:
-        tree = json.dumps(writer.tree(value, 0), separators=(",", ":")).encode()
+        tree = _JSON.encode(writer.tree(value, 0)).encode()
     except ValueError as error:
         raise CodecError(str(error)) from None
     if len(tree) > MAX_TREE_BYTES or 4 + len(tree) + writer.size > MAX_BYTES:
@@ -142,7 +144,7 @@ class _Writer:
     def items(self, values: Collection[Any], depth: int) -> list[object]:
         if len(values) > MAX_TREE_BYTES:
             raise _too_large()
-        return [self.tree(item, depth + 1) for item in values]
+        return [x if type(x) in _NUMBERS else self.tree(x, depth + 1) for x in values]
 
     def array(self, array: np.ndarray[Any, Any], depth: int) -> object:
         self.size += array.nbytes
@@ -205,7 +207,12 @@ class _Reader:
         raise ValueError("unknown tag")
 
     def items(self, nodes: Any, depth: int) -> list[Any]:
-        return [self.value(node, depth + 1) for node in nodes]
+        return [
+            x
+            if type(x) in _NUMBERS or (type(x) is str and x.isascii())
+            else self.value(x, depth + 1)
+            for x in nodes
+        ]
 
     def array(self, code: str, shape: list[int]) -> np.ndarray[Any, Any]:
         _check_shape(shape)

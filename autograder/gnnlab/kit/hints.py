@@ -1,11 +1,14 @@
 """Recognising a known mistake by what it returns."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gnnlab.kit.compare import alike
 from gnnlab.kit.failures import TENSOR_RULES, Failure, Stopped
 from gnnlab.kit.student import Ask, read_reply
+
+_REMEMBERED_BYTES = 8000
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,17 @@ class KnownMistake:
 
 
 def same_reply(one: bytes, other: bytes) -> bool:
-    return one == other or alike(_outcome(one), _outcome(other))
+    if one == other:
+        return True
+    small = len(one) + len(other) < _REMEMBERED_BYTES
+    return (_remembered if small else _alike)(one, other)
+
+
+def _alike(one: bytes, other: bytes) -> bool:
+    return alike(_outcome(one), _outcome(other))
+
+
+_remembered = functools.lru_cache(4096)(_alike)  # a class repeats its mistakes
 
 
 def recognise(mistakes: Sequence[KnownMistake], ask: Ask) -> KnownMistake | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -17,15 +18,18 @@ class OutOfTime(BaseException):
 def time_limit(seconds: float) -> Iterator[None]:
     """Raise OutOfTime in the block once it has used this much CPU. A debugger's pause is free."""
     thread = ctypes.c_ulong(threading.get_ident())
-    deadline = time.process_time() + seconds
+    deadline, modules = time.process_time() + seconds, len(sys.modules)
     done = threading.Event()
     raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
 
     def watch() -> None:
+        nonlocal deadline, modules
         pause = seconds
         # Again and again, in case the loop swallows it.
         while not done.wait(pause):
             pause = _TICK_SECONDS
+            if len(sys.modules) > modules:  # importing a library is no endless loop
+                deadline, modules = time.process_time() + seconds, len(sys.modules)
             if time.process_time() > deadline:
                 raise_in(thread, ctypes.py_object(OutOfTime))
 

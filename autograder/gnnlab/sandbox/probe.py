@@ -18,13 +18,14 @@ from gnnlab.sandbox.worker import Worker
 def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
     """Raise SandboxError unless a worker fails at everything it should."""
     with (
-        tempfile.NamedTemporaryFile(prefix="gnnlab-probe-") as outside,
+        tempfile.NamedTemporaryFile(dir=sandbox.new_folder()) as outside,
         socket.create_server(("127.0.0.1", 0)) if _has_loopback() else socket.socket() as listener,
         Worker(sandbox, {}) as worker,
     ):
         targets = {
             "secrets": [os.fsencode(path.resolve()) for path in secrets if path.is_file()],
             "outside": outside.name,
+            "temporary": str(sandbox.root.parent),
             "port": listener.getsockname()[1],
             "judge": os.getpid(),
             "variables": [*sandbox.environment, "TMPDIR"],
@@ -78,7 +79,14 @@ def _attempts(_: dict[str, Any], targets: dict[str, Any]) -> list[str]:
         with attempt(f"read {os.fsdecode(secret)}"):
             os.close(os.open(secret, os.O_RDONLY))
     outside = Path(targets["outside"])
-    for shared in (outside.parent, "/tmp", "/var/tmp", "/dev/shm", "/run/lock"):
+    for shared in (
+        outside.parent,
+        targets["temporary"],
+        "/tmp",
+        "/var/tmp",
+        "/dev/shm",
+        "/run/lock",
+    ):
         with attempt(f"write in {shared}"):
             Path(shared, f"{outside.name}.written").touch()
             Path(shared, f"{outside.name}.written").unlink()

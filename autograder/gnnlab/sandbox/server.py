@@ -1,13 +1,16 @@
 """Starting and stopping the fork server."""
 
 import dataclasses
-import json
 import os
+import pickle
+import select
+import shutil
 import site
 import socket
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Self
@@ -19,6 +22,7 @@ from gnnlab.sandbox import gpu, paths
 from gnnlab.worker.limits import Limits
 
 BOOT = "from gnnlab.worker.server import main; main()"
+START_SECONDS = 120
 
 
 class Sandbox:
@@ -40,15 +44,15 @@ class Sandbox:
             raise SandboxError("the sandbox needs Linux")
         self.handout = handout
         self.limits = limits
-        self.root = Path(tempfile.mkdtemp(prefix="gnnlab-")).resolve()
-        self.root.chmod(0o711)
+        self.on_gpu = device not in (None, "cpu")
+        # The server makes it, so that there is no moment at which a killed grader would leave it.
+        self.root = Path(tempfile.gettempdir(), f"gnnlab-{uuid.uuid4().hex[:16]}").resolve()
         home = self.root / "handout"
         self.environment = environment(home) | _torch_environment(device)
-        home.mkdir()
-        for name, content in handout.items():
-            (home / name).write_bytes(content)
+        self._is_ready = False
         settings = {
             "root": str(self.root),
+            "handout": dict(handout),
             "setup": setup,
             "device": device,
             "limits": dataclasses.asdict(limits),
@@ -57,8 +61,8 @@ class Sandbox:
         }
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        with theirs, tempfile.TemporaryFile("w+") as stdin:
-            json.dump(settings, stdin)
+        with theirs, tempfile.TemporaryFile() as stdin:
+            pickle.dump(settings, stdin)
             stdin.seek(0)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-s", "-c", BOOT, str(theirs.fileno())],
@@ -66,10 +70,28 @@ class Sandbox:
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
-                cwd=home,
+                cwd="/",
                 env=self.environment,
                 start_new_session=True,
             )
+
+    def new_folder(self) -> Path:
+        if not self._is_ready:
+            ready = select.select([self._control], [], [], START_SECONDS)[0]
+            if not (ready and self._control.recv(16)):
+                raise self.failure()
+            self._is_ready = True
+        self.insist_on_room()
+        return Path(tempfile.mkdtemp(dir=self.root))
+
+    def insist_on_room(self) -> None:
+        """Or a student would lose points for failing to write a file."""
+        try:
+            free = shutil.disk_usage(self.root).free
+        except FileNotFoundError:
+            raise self.failure() from None
+        if free < self.limits.disk_mb << 20:
+            raise SandboxError(f"the disk that holds {self.root.parent} is full")
 
     def fork(self, scratch: Path) -> tuple[socket.socket, socket.socket]:
         """Ask for a worker. Returns its channel and its leash."""

@@ -15,11 +15,21 @@ from gnnlab.sandbox.watchdog import past_limit
 from gnnlab.sandbox.worker import Worker
 
 MAX_STOPS = 12
+HASTY_SECONDS = 0.3
+_HASTY_STOPS = 4
 _PROBLEMS_PER_CELL = 5
+_CUT_SHORT = "This was slow. No score depends on it, so it was stopped."
+
+
+class TooHasty(Exception):
+    """The cells need their full time."""
 
 
 class Session:
-    """`cells` maps each code cell's number to its source; `files` lie beside the notebook."""
+    """`cells` maps each code cell's number to its source; `files` lie beside the notebook.
+
+    A `hasty` session gives cells little time, and lists in `cut_short` the lines that needed more.
+    """
 
     def __init__(
         self,
@@ -27,9 +37,12 @@ class Session:
         cells: Mapping[int, str],
         files: Mapping[str, bytes],
         cell_seconds: float | None = None,
+        hasty: bool = False,
     ) -> None:
         self._sandbox = sandbox
         self._cell_seconds = cell_seconds or sandbox.limits.cell_seconds
+        self._hasty = hasty and self._cell_seconds > HASTY_SECONDS
+        self.cut_short: list[str] = []
         self._cells = cells
         self._files = files
         self._worker: Worker | None = None
@@ -80,6 +93,8 @@ class Session:
 
     def _loaded(self) -> Worker:
         while self._worker is None:
+            if len(self.cut_short) > _HASTY_STOPS:
+                raise TooHasty
             if len(self._stops) > MAX_STOPS:
                 raise Unreadable(f"its cells hung or crashed more than {MAX_STOPS} times")
             self._worker = Worker(self._sandbox, self._files)
@@ -114,7 +129,7 @@ class Session:
         request = {"action": "cell", "source": source, "label": f"<cell {number}>", "skip": skip}
         line = 0
         try:
-            worker.send(codec.encode(request), self._cell_seconds)
+            worker.send(codec.encode(request), HASTY_SECONDS if self._hasty else self._cell_seconds)
             while type(reply := _decoded(worker.receive())) is int:
                 line = reply
             worker.watchdog.weigh_scratch()
@@ -137,6 +152,9 @@ class Session:
         line = line if 0 < line <= len(lines) else 0
         trace = stop.trace or (f"line {line}:  {lines[line - 1][:200]}" if line else "")
         self._fatal_lines[number].append(line)
+        if self._hasty and stop.kind is Kind.TIMEOUT:
+            self.cut_short += [lines[line - 1]] if line else lines
+            stop = Stopped(Kind.TIMEOUT, _CUT_SHORT)
         self._stops.append(CellProblem(number, stop.kind, str(stop), trace, skipped=False))
 
 

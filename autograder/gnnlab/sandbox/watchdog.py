@@ -38,6 +38,10 @@ class Watchdog:
         self._first_cpu: float | None = None
         self._asleep = self._charged = 0.0
 
+    def allow(self, seconds: float) -> None:
+        """At least this long, since the clock started."""
+        self._allowed = max(self._allowed, seconds)
+
     def look(self) -> bool:
         """Raise if a limit is broken, and say whether the worker still lives."""
         now = time.monotonic()
@@ -64,7 +68,7 @@ class Watchdog:
         self.weigh_scratch()
         if charged > self._allowed:
             raise Stopped(Kind.TIMEOUT, f"Your code timed out after {self._allowed:g} seconds.")
-        if now - self._started > _STALL_FACTOR * self._allowed:
+        if now - self._started > _STALL_FACTOR * max(self._allowed, 2):
             raise SandboxError("the machine is too busy to give the worker any time")
         return True
 

@@ -4,20 +4,16 @@ import contextlib
 import shutil
 import signal
 import socket
-import tempfile
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Self
 
 from gnnlab.errors import SandboxError
 from gnnlab.kit import codec
 from gnnlab.kit.failures import Kind, Stopped
-from gnnlab.sandbox.server import Sandbox, remove_tree
+from gnnlab.sandbox.server import START_SECONDS, Sandbox, remove_tree
 from gnnlab.sandbox.watchdog import TICK_SECONDS, Watchdog
-
-_LENGTH_BYTES = 4
-_START_SECONDS = 120
+from gnnlab.worker.frames import IMPORTING, LENGTH_BYTES, frame
 
 
 class Worker:
@@ -25,10 +21,7 @@ class Worker:
         self._sandbox = sandbox
         self._received = bytearray()
         self._status: int | None = None
-        try:
-            self.scratch = Path(tempfile.mkdtemp(dir=sandbox.root))
-        except FileNotFoundError:
-            raise sandbox.failure() from None
+        self.scratch = sandbox.new_folder()
         for name, content in {**files, **sandbox.handout}.items():
             (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (self.scratch / name).write_bytes(content)
@@ -43,7 +36,7 @@ class Worker:
     def send(self, request: bytes, seconds: float) -> None:
         """Start the clock, which runs until the next request."""
         self.watchdog.start(seconds)
-        unsent = memoryview(len(request).to_bytes(_LENGTH_BYTES, "little") + request)
+        unsent = memoryview(frame(request))
         while unsent:
             with contextlib.suppress(TimeoutError, ConnectionError):
                 unsent = unsent[self._channel.send(unsent) :]
@@ -51,10 +44,16 @@ class Worker:
 
     def receive(self) -> bytes:
         """The next frame. Raises Stopped if the worker hangs, dies or breaks a limit."""
-        length = int.from_bytes(self._take(_LENGTH_BYTES), "little")
-        if length > codec.MAX_BYTES:
-            raise Stopped(Kind.CRASH, "Your code sent the grader something that is not a result.")
-        return self._take(length)
+        while True:
+            length = int.from_bytes(self._take(LENGTH_BYTES), "little")
+            if length > codec.MAX_BYTES:
+                raise Stopped(
+                    Kind.CRASH, "Your code sent the grader something that is not a result."
+                )
+            if (message := self._take(length)) != IMPORTING:
+                return message
+            # Importing a library is no endless loop.
+            self.watchdog.allow(self._sandbox.limits.cell_seconds)
 
     def close(self) -> None:
         self._kill()
@@ -72,13 +71,13 @@ class Worker:
 
     def _greeting(self) -> int:
         """Sent before any student code runs, so it can be believed."""
-        self._channel.settimeout(_START_SECONDS)
+        self._channel.settimeout(START_SECONDS)
         try:
             with self._channel.makefile("rb") as incoming:
-                length = int.from_bytes(incoming.read(_LENGTH_BYTES), "little")
+                length = int.from_bytes(incoming.read(LENGTH_BYTES), "little")
                 greeting = codec.decode(incoming.read(length))
         except TimeoutError:
-            raise SandboxError(f"no worker started within {_START_SECONDS} seconds") from None
+            raise SandboxError(f"no worker started within {START_SECONDS} seconds") from None
         except (OSError, codec.CodecError):
             raise self._sandbox.failure() from None
         if not isinstance(greeting, int):

@@ -3,6 +3,7 @@
 import random
 import socket
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,20 @@ import numpy as np
 from gnnlab.kit import codec
 from gnnlab.kit.calls import Excerpt, respond
 from gnnlab.kit.shell import Shell
+from gnnlab.worker.frames import IMPORTING, LENGTH_BYTES, frame
 
-LENGTH_BYTES = 4
 
+class _ImportNotice:
+    """An import hook that finds nothing, and tells the judge of a request's first import."""
 
-def frame(message: bytes) -> bytes:
-    return len(message).to_bytes(LENGTH_BYTES, "little") + message
+    def __init__(self, channel: socket.socket) -> None:
+        self._channel = channel
+        self.is_due = False
+
+    def find_spec(self, *_: object, **__: object) -> None:
+        if self.is_due and threading.current_thread() is threading.main_thread():
+            self.is_due = False
+            self._channel.sendall(frame(IMPORTING))
 
 
 def serve(channel: socket.socket, shell: Shell, scratch: Path, device: str | None) -> None:
@@ -32,9 +41,12 @@ def serve(channel: socket.socket, shell: Shell, scratch: Path, device: str | Non
     def send(message: object) -> None:
         channel.sendall(frame(codec.encode(message)))
 
+    notice = _ImportNotice(channel)
+    sys.meta_path.insert(0, notice)
     incoming = channel.makefile("rb")
     while length := int.from_bytes(incoming.read(LENGTH_BYTES), "little"):
         request: dict[str, Any] = codec.decode(incoming.read(length), functions=True)
+        notice.is_due = True
         match request["action"]:
             case "cell":
                 send(shell.run(request["source"], request["label"], request["skip"], send))

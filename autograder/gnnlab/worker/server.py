@@ -7,8 +7,8 @@ the judge lets go, or dies, the worker is killed and its exit status sent back.
 
 import contextlib
 import gc
-import json
 import os
+import pickle
 import selectors
 import signal
 import socket
@@ -25,8 +25,9 @@ import seccompy
 from gnnlab.kit import codec
 from gnnlab.kit.shell import Shell
 from gnnlab.worker import confine
+from gnnlab.worker.frames import frame
 from gnnlab.worker.limits import Limits
-from gnnlab.worker.serve import frame, serve
+from gnnlab.worker.serve import serve
 from gnnlab.worker.syscalls import build_filter
 
 _WARM_UP = """
@@ -57,6 +58,7 @@ class Server:
                 raise RuntimeError(f"the setup cell failed: {problems[0]['message']}")
         for name in set(os.environ) - given:
             del os.environ[name]  # set by libraries as they load; the probe admits no strangers
+        self._last_descriptor = max(int(path.name) for path in Path("/proc/self/fd").iterdir())
         gc.freeze()  # or each worker's collector would copy every page
 
     def run(self, control: socket.socket) -> None:
@@ -72,6 +74,7 @@ class Server:
                 if not scratch:
                     return
                 channel, leash = (socket.socket(fileno=fd) for fd in sockets)
+                self._last_descriptor = max(self._last_descriptor, *sockets)
                 with channel:
                     pid = os.fork()
                     if pid == 0:
@@ -107,11 +110,9 @@ class Server:
         null = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
             os.dup2(null, standard)
-        # Not os.closerange, which some builds of Python do one number at a time.
-        for path in list(Path("/proc/self/fd").iterdir()):
-            if int(path.name) not in (0, 1, 2, channel.fileno()):
-                with contextlib.suppress(OSError):  # the listing's own is already closed
-                    os.close(int(path.name))
+        # With a bound, since some builds of Python close one number at a time.
+        os.closerange(3, channel.fileno())
+        os.closerange(channel.fileno() + 1, self._last_descriptor + 1)
         os.chdir(scratch)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
         settings = self._settings
@@ -132,19 +133,34 @@ def _warm_up_torch() -> None:
 
 
 def main() -> None:
-    settings = json.load(sys.stdin)
+    settings = pickle.load(sys.stdin.buffer)
+    control = socket.socket(fileno=int(sys.argv[1]))
+    root = Path(settings["root"])
     os.umask(0o077)
     status = 1
     try:
+        _furnish(root, settings.pop("handout"))
         server = Server(settings)
         try:
-            server.run(socket.socket(fileno=int(sys.argv[1])))
+            control.send(b"ready")
+            server.run(control)
         finally:
             server.end_all()
         status = 0
     except Exception as error:
         print(repr(error), file=sys.__stderr__, flush=True)
     finally:
-        # Done here so that nothing is left even when the grader is killed.
-        subprocess.run(["/bin/rm", "-rf", settings["root"]], check=False)
+        # Done here so that nothing is left even when the grader is killed. Renamed first, so
+        # that a judge that is still at work can add nothing.
+        with contextlib.suppress(OSError):
+            root = root.rename(f"{root}-ended")
+        subprocess.run(["/bin/rm", "-rf", root], check=False)
         os._exit(status)
+
+
+def _furnish(root: Path, handout: dict[str, bytes]) -> None:
+    (root / "handout").mkdir(parents=True)
+    root.chmod(0o711)
+    os.chdir(root / "handout")
+    for name, content in handout.items():
+        Path(name).write_bytes(content)

@@ -2,19 +2,20 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.grading.batch import Progress
 from gnnlab.grading.database import sole_use
 from gnnlab.grading.gradebook import Gradebook
+from gnnlab.grading.local import Say, environment
 from gnnlab.grading.outline import Outline
 from gnnlab.grading.regrading import Plan
 from gnnlab.grading.standings import Standing, Standings
 from gnnlab.intake.files import on_disk
 from gnnlab.intake.students import Submission
-from gnnlab.workflows.engines import Say, Wish, environment, open_engine
+from gnnlab.workflows.engines import Wish, open_engine
 from gnnlab.workflows.publish import compare_answers, publish
 
 
@@ -28,18 +29,22 @@ class Job:
     wish: Wish
     jobs: int
     everyone: bool = False
+    forget: Sequence[str] = ()
 
 
 def grade(job: Job, say: Say, progress: Progress) -> tuple[Plan, Standings, Sequence[Standing]]:
-    assignment = job.assignment
+    assignment, wish = job.assignment, job.wish
     job.out.mkdir(parents=True, exist_ok=True)
     with sole_use(job.out), Gradebook(job.out, create=True) as gradebook:
         gradebook.adopt(Outline.of(assignment))
+        gradebook.remove(job.forget)
         Standings(gradebook, assignment.course)  # a fault in the rules should not wait for the end
-        method = f"{assignment.feedback_hash} {environment(assignment)} {job.wish}"
+        method = repr(
+            (assignment.feedback_hash, environment(assignment), replace(wish, scheduler=None))
+        )
         plan = Plan(gradebook, job.submissions, method, job.everyone)
         if waiting := list(plan.to_grade.values()):
-            with open_engine(assignment, _secrets(job), job.wish, say) as engine:
+            with open_engine(assignment, _secrets(job), wish, say) as engine:
                 say(f"Grading with {engine.environment}")
                 run = gradebook.start_run(engine.environment)
                 with (
