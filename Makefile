@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/gnnlab demo --out out/demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -3,16 +3,14 @@
 BASE_IMAGE is a prepared image (see docs/otter.md), so that both have the same libraries.
 """
 
-import csv
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
 
-from benchmarks.ordinary_otter import ordinary_zip
+from benchmarks import ordinary
+from benchmarks.common import scores_in, timed
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import bundled
 from gnnlab.authoring.handout import as_ipynb
@@ -27,11 +25,8 @@ def otter_grade(zip_file: Path, image: str, paths: list[Path], points: float) ->
     out = zip_file.parent
     command = [OTTER, "grade", "-n", zip_file.stem, "-a", zip_file, "-o", out, "--image", image]
     options = ["--no-network", "--containers", "2"]
-    started = time.perf_counter()
-    subprocess.run([*map(str, command), *options, *paths], check=True, capture_output=True)
-    seconds = time.perf_counter() - started
-    with (out / "final_grades.csv").open(encoding="utf-8") as table:
-        totals = [float(row["total_points_earned"]) for row in csv.DictReader(table)]
+    seconds = timed([*command, *options, *paths])
+    totals = list(scores_in(out / "final_grades.csv", "file", "total_points_earned").values())
     if totals != [points] * (len(paths) + 1):
         raise click.ClickException(f"{zip_file.name} gave {totals}")
     return seconds
@@ -46,8 +41,11 @@ def main(base_image: str, name: str, size: int) -> None:
     points = sum(map(assignment.points, assignment.questions))
     # gnnlab would skip the experiments and visible checks, so nobody gets them.
     solution = filled(assignment, right_answers(assignment))
-    cells = [cell for cell in solution if not (cell.is_code and "grader." in cell.source)]
-    zips = {"bench-gnnlab": autograder_zip(assignment), "bench-ordinary": ordinary_zip(assignment)}
+    cells = [cell for cell in solution if cell.source not in assignment.idle_cells]
+    zips = {
+        "bench-gnnlab": autograder_zip(assignment),
+        "bench-ordinary": ordinary.otter_zip(assignment),
+    }
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{number}.ipynb") for number in range(size)]
         for number, path in enumerate(paths):

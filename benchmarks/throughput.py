@@ -1,10 +1,8 @@
 """Time `gnnlab grade`, from start to exit, on distinct invented submissions."""
 
 import contextlib
-import csv
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,60 +10,63 @@ from pathlib import Path
 import click
 import psutil
 
+from benchmarks.common import grade_command, scores_in, timed
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import bundled
 from gnnlab.authoring.handout import as_ipynb
+from gnnlab.kit.cells import Cell
 from gnnlab.workflows.demo import invented_notebook
 
-GNNLAB = Path(sys.executable).with_name("gnnlab")
+_LOOPING = "def {answer}(*args):\n    while True:\n        pass"
+_TROUBLES = [
+    _LOOPING,
+    _LOOPING + "\n\n{answer}()",
+    "while True:\n    pass",
+    "def {answer}(*args):\n    import ctypes\n    ctypes.string_at(0)",
+    "import os\nos._exit(0)",
+]
 
 
-def memory_of(root: psutil.Process) -> int:
-    """Proportional set size, which counts a page that forks share only once."""
-    total = 0
-    with contextlib.suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
+def peak_memory(name: str, folder: Path, out: Path) -> int:
+    """Proportional set size of all processes, which counts a page that forks share only once."""
+    command, peak = list(map(str, grade_command(name, folder, out))), 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as grader:
+        root = psutil.Process(grader.pid)
+        while grader.poll() is None:
             with contextlib.suppress(psutil.Error):
-                total += process.memory_full_info().pss
-    return total
-
-
-def grade(name: str, folder: Path, size: int, watch_memory: bool) -> tuple[float, int]:
-    with tempfile.TemporaryDirectory() as out:
-        command = [GNNLAB, "grade", name, folder, "--out", out, "--course", bundled().root]
-        started, peak = time.perf_counter(), 0
-        with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as grader:
-            root = psutil.Process(grader.pid)
-            while watch_memory and grader.poll() is None:
-                peak = max(peak, memory_of(root))
-                time.sleep(0.05)
-        seconds = time.perf_counter() - started
-        with Path(out, "grades.csv").open(encoding="utf-8") as table:
-            graded = sum(row["status"] == "graded" for row in csv.DictReader(table))
-        if graded != size or len(list(Path(out, "feedback").iterdir())) != size:
-            raise click.ClickException(f"only {graded} of {size} were graded")
-    return seconds, peak
+                family = [root, *root.children(recursive=True)]
+                peak = max(peak, sum(process.memory_full_info().pss for process in family))
+            time.sleep(0.1)
+    return peak
 
 
 @click.command(help=__doc__)
 @click.argument("name", default="03-gcn")
 @click.option("--size", default=200, show_default=True)
 @click.option("--runs", default=3, show_default=True)
-def main(name: str, size: int, runs: int) -> None:
+@click.option("--troubled", is_flag=True, help="Every tenth submission loops or crashes.")
+@click.option("--memory", is_flag=True, help="Sample memory too, in a run of its own.")
+def main(name: str, size: int, runs: int, troubled: bool, memory: bool) -> None:
     assignment = Assignment(bundled(), name)
+    functions = [answer for answer in assignment.answers if callable(assignment.reference[answer])]
     with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
+        folder = Path(temporary, "class")
+        folder.mkdir()
         for number in range(size):
-            (folder / f"{number}.ipynb").write_bytes(
-                as_ipynb(invented_notebook(assignment, number))
-            )
-        # Sampling memory takes a good part of a core, so it has a run of its own.
-        _, peak = grade(name, folder, size, watch_memory=True)
-        times = [grade(name, folder, size, watch_memory=False)[0] for _ in range(runs)]
+            cells = invented_notebook(assignment, number)
+            if troubled and number % 10 == 9:
+                trouble = _TROUBLES[number // 10 % len(_TROUBLES)]
+                cells += [Cell(True, trouble.format(answer=functions[number % len(functions)]))]
+            (folder / f"{number}.ipynb").write_bytes(as_ipynb(cells))
+        outs = [Path(temporary, str(run)) for run in range(runs)]
+        times = [timed(grade_command(name, folder, out)) for out in outs]
+        if any(len(scores_in(out / "grades.csv")) != size for out in outs):
+            raise click.ClickException("not all were graded")
+        peak = peak_memory(name, folder, Path(temporary, "out")) if memory else 0
     median = statistics.median(times)
     click.echo(
         f"{name}: {size} submissions in {median:.2f} s ({min(times):.2f} to {max(times):.2f}), "
-        f"{size / median:.1f} a second, peak memory {peak / 2**20:.0f} MB"
+        f"{size / median:.1f} a second" + f", peak memory {peak / 2**20:.0f} MB" * memory
     )
 
 

@@ -31,9 +31,9 @@ def compare_within(
     student: Student, answer: str, make: Make, *budgets: tuple[Any, float], seed: int = 0
 ) -> None:
     """Fail unless the answer is right at each (size, megabytes) in turn. Start with a small one."""
-    device = torch.empty(0)
+    like = torch.empty(0)
     student.compare_driven(
-        _within, answer=answer, make=make, budgets=budgets, seed=seed, device=device
+        _within, answer=answer, make=make, budgets=budgets, _seed=seed, _like=like
     )
 
 
@@ -41,8 +41,8 @@ def compare_without_loops(
     student: Student, answer: str, make: Make, sizes: tuple[Any, Any], seed: int = 0
 ) -> None:
     """Fail unless the answer is right at both sizes, with no more operations at the larger."""
-    device = torch.empty(0)
-    student.compare_driven(_flat, answer=answer, make=make, sizes=sizes, seed=seed, device=device)
+    like = torch.empty(0)
+    student.compare_driven(_flat, answer=answer, make=make, sizes=sizes, _seed=seed, _like=like)
 
 
 def digest(result: Any) -> Any:
@@ -82,14 +82,14 @@ def _gradients(namespace: dict[str, Any], answer: str, of: Sequence[str], **inpu
 
 
 def _within(
-    namespace: dict[str, Any], answer: str, make: Make, budgets: Any, seed: int, device: Any
+    namespace: dict[str, Any], answer: str, make: Make, budgets: Any, _seed: int, _like: Any
 ) -> Any:
     from course.tensor_judging import digest
     from gnnlab.kit.budget import budget
 
     results = []
     for size, megabytes in budgets:
-        inputs = make(size, device.device, seed)
+        inputs = make(size, _like.device, _seed)
         with budget(megabytes):
             result = namespace[answer](*inputs.values())
         results.append(digest(result))
@@ -97,14 +97,14 @@ def _within(
 
 
 def _flat(
-    namespace: dict[str, Any], answer: str, make: Make, sizes: Any, seed: int, device: Any
+    namespace: dict[str, Any], answer: str, make: Make, sizes: Any, _seed: int, _like: Any
 ) -> Any:
     from course.tensor_judging import digest
     from gnnlab.kit.budget import assert_flat, budget
 
     results, usages = [], []
     for size in sizes:
-        inputs = make(size, device.device, seed)
+        inputs = make(size, _like.device, _seed)
         with budget(megabytes=200) as usage:
             result = namespace[answer](*inputs.values())
         results.append(digest(result))

@@ -10,11 +10,19 @@ from hypothesis import settings
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import Course, bundled
-from support import gnnlab, linear_algebra_course, write_files
+from gnnlab.workflows.release import release
+from support import ASSIGNMENTS, gnnlab, linear_algebra_course, write_files
 
 # These need Cora and other data that is not in the repository.
 collect_ignore = [] if os.environ.get("GNNLAB_DATA", os.devnull) != os.devnull else ["outside_data"]
 os.environ.setdefault("GNNLAB_DATA", os.devnull)  # so that no notebook tries a download
+
+GROUPS = {
+    "test_installations": "test_awkward_submissions",
+    "test_every_assignment": "course",
+    "test_cluster": "test_promises",
+    "test_faults": "test_promises",
+}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -45,9 +53,10 @@ def grade(small_course, tmp_path):
 
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
-    """The bundled course, verified and released."""
+    """The bundled course's released files. test_authoring.py verifies each assignment."""
     out = tmp_path_factory.mktemp("release")
-    gnnlab("release", "--out", out, "--course", bundled().root)
+    for name in ASSIGNMENTS:
+        release(Assignment(bundled(), name), out)
     return out
 
 
@@ -72,10 +81,10 @@ def pytest_make_collect_report():
 def pytest_collection_modifyitems(items):
     """Tests that share a slow fixture or import go to the same process."""
     for item in items:
-        folder = item.path.parent.name
-        group = folder if folder in ("course", "peers", "ta") else item.path.stem
-        if group == "test_installations":
-            # Large groups start first, and this slow one should not run last and alone.
-            group = "test_awkward_submissions"
-        shares_release = "released" in getattr(item, "fixturenames", ())
-        item.add_marker(pytest.mark.xdist_group("released" if shares_release else group))
+        folder, stem = item.path.parent.name, item.path.stem
+        # Large groups start first, so slow files with few tests join one that has many.
+        group = GROUPS.get(stem) or (folder if folder in ("course", "peers", "ta") else stem)
+        if "released" in getattr(item, "fixturenames", ()):
+            group = "released"
+        if group != "test_authoring":  # whose tests share nothing, and fill the gaps at the end
+            item.add_marker(pytest.mark.xdist_group(group))

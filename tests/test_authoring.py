@@ -19,8 +19,8 @@ ALTERNATIVES = "hidden_tests/01-vectors/alternatives.py"
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_committed_notebooks_are_up_to_date(name):
-    assert not handout.is_stale(Assignment(bundled(), name))
+def test_the_bundled_assignment_verifies(name):
+    assert f"{name}: verified" in gnnlab("verify", name, "--course", bundled().root)
 
 
 def test_another_subject_verifies_under_other_seeds(small_course):

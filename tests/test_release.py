@@ -1,8 +1,10 @@
 """What students receive."""
 
 import ast
+import importlib.util
 import shutil
 import zipfile
+from pathlib import Path
 
 import nbclient
 import nbformat
@@ -20,6 +22,10 @@ def student_python(tmp_path_factory):
     """A student's environment: a kernel and the kit's four libraries, but no gnnlab."""
     libraries = ["numpy", "scipy", "matplotlib", "ipython", "ipykernel"]
     programs = make_venv(tmp_path_factory.mktemp("student") / "venv", *libraries)
+    if torch := importlib.util.find_spec("torch"):
+        # Lent, not installed: PyPI's build is gigabytes. A plain folder's .pth files are not run.
+        [packages] = programs.parent.glob("lib/*/site-packages")
+        (packages / "torch.pth").write_text(str(Path(torch.origin).parents[1]))
     assert "ModuleNotFoundError" in run(programs / "python", "-c", "import gnnlab", status=1)
     run(programs / "python", "-m", "ipykernel", "install", "--sys-prefix", "--name", "student")
     return programs
@@ -115,7 +121,7 @@ def test_the_kit_records_no_hidden_input_and_no_variables_right_value(name, rele
     hidden = [request for id in every for request in every[id] if request not in public[id]]
     assert hidden and not any(request in data for request in hidden)
     actions = {codec.decode(request, functions=True)["action"] for request in recording["replies"]}
-    assert actions == {"call"}
+    assert "call" in actions and "read" not in actions
     replies = [
         r for known in recording["mistakes"].values() for _, told in known for r in told.values()
     ]

@@ -32,7 +32,9 @@ def assert_close(
         if not isinstance(found, Mapping) or found.keys() != expected.keys():
             raise Failure(Kind.TYPE, f"{what} should be a dict with the keys {list(expected)}.")
         for key in expected:
-            assert_close(found[key], expected[key], f"{what}, under {key!r},", atol=atol)
+            assert_close(
+                found[key], expected[key], f"{what.rstrip(',')}, under {key!r},", atol=atol
+            )
     elif expected is None or isinstance(expected, str | Set):
         if type(found) is not type(expected) or found != expected:
             failure = Failure(Kind.VALUES, f"{what} is not the expected one.")
@@ -61,7 +63,7 @@ def _compare_parts(found: Any, expected: Any, what: str, atol: float | None) -> 
     if len(found) != len(expected):
         raise Failure(Kind.SHAPE, f"{what} should be {len(expected)} values, not {len(found)}.")
     for index, (part, wanted) in enumerate(zip(found, expected, strict=True)):
-        assert_close(part, wanted, f"{what}, at position {index},", atol=atol)
+        assert_close(part, wanted, f"{what.rstrip(',')}, at position {index},", atol=atol)
 
 
 def _compare_arrays(

@@ -22,7 +22,8 @@ def explain(failure: Failure, call: Call | None, picture: Picture | None) -> Pro
     kind, message = failure.kind, str(failure)
     if kind in (Kind.NOT_STARTED, Kind.MISSING):
         return Problem(kind, message)
-    inputs = {name: _plain(value) for name, value in call.inputs.items()} if call else {}
+    given = call.inputs if call else {}
+    inputs = {name: _plain(value) for name, value in given.items() if not name.startswith("_")}
     wrong = failure.wrong
     shown = [show(name, value, member=_member(wrong)) for name, value in inputs.items()]
     outputs = []
