@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
-    call_seconds: float = 2
+    call_seconds: float = 1
     cell_seconds: float = 5
     notebook_seconds: float = 60
     memory_mb: int = 512
