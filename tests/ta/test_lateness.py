@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from support import Page
+from support import Page, notebook
 
 PARIS = 'timezone = "Europe/Paris"\nlate = { percent_per_day = 10, most_percent = 30 }'
 DUE = "due = 2030-03-30T17:00:00"  # the clocks go forward that night
@@ -69,3 +69,10 @@ def test_doubtful_rules_stop_the_export(rules, top, says, week):
     week.rules(rules, top)
     assert says in week.export("--out", week.folder / "t.csv", status=1)
     assert not (week.folder / "t.csv").exists()
+
+
+def test_a_repaired_file_keeps_the_time_of_the_damaged_one(week):
+    week.rules(DUE, PARIS)
+    week.hand_in("damaged", time=datetime(2030, 3, 31, 9))
+    week.grade({"damaged.ipynb": notebook(week.assignment)})
+    assert week.standing("damaged").grade.score == 5.5 - 0.75

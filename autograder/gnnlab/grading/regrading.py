@@ -8,7 +8,7 @@ from gnnlab.grading.gradebook import Entry, Gradebook
 from gnnlab.grading.summary import Summary
 from gnnlab.intake.files import fingerprint
 from gnnlab.intake.students import Submission
-from gnnlab.records import Result, Status
+from gnnlab.records import Receipt, Result, Status
 
 
 class Plan:
@@ -43,10 +43,7 @@ class Plan:
             # Having no file this time does not undo an earlier one.
             absent = not (submission.paths or submission.doubt) and _handed_in(before)
             same = before.basis == basis and not everyone
-            receipt = before.receipt if absent else submission.receipt
-            if same and not receipt.time:
-                receipt = replace(receipt, time=before.receipt.time)
-            receipt = replace(receipt, ids=before.receipt.ids | submission.receipt.ids)
+            receipt = _merged(before.receipt, submission.receipt, same)
             submission = replace(submission, name=submission.name or before.name, receipt=receipt)
             if absent or (same and before.summary.status is not Status.GRADER_ERROR):
                 self.unchanged += 1
@@ -79,6 +76,14 @@ class Plan:
         if before.checks_hash != self._gradebook.outline.checks_hash:
             return "the checks changed"
         return "it was graded again"
+
+
+def _merged(old: Receipt, new: Receipt, same_files: bool) -> Receipt:
+    """A file that a TA repaired, or a run without the roster, loses nothing that the LMS said."""
+    ids = old.ids | new.ids
+    if not (new.time or new.feedback):
+        return replace(old, ids=ids)
+    return replace(new, ids=ids, time=new.time or (old.time if same_files else None))
 
 
 def _files(basis: str) -> str:
