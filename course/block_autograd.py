@@ -7,13 +7,13 @@ def network_gradients(
     namespace: dict[str, Any], X: Any, blocks: Any, batch_size: int, weights: list[Any]
 ) -> Any:
     """The gradients with respect to X and to each weight."""
-    from course.tensor_judging import _gradients
+    from course.tensor_judging import gradients_of
 
     def network(X: Any, *weights: Any) -> Any:
         return namespace["sage_forward"](X, blocks, batch_size, list(weights))
 
     leaves = {"X": X} | {f"weights[{layer}]": W for layer, W in enumerate(weights)}
-    return _gradients({"network": network}, "network", list(leaves), **leaves)
+    return gradients_of({"network": network}, "network", list(leaves), **leaves)
 
 
 def two_steps(namespace: dict[str, Any], weights: list[Any], lr: float, **batch: Any) -> Any:

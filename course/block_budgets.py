@@ -11,6 +11,7 @@ import torch
 
 from course import block_graphs as inputs
 from course import block_judging as judging
+from course.sage_judging import legal_block, legal_blocks, legal_sample
 from course.tensor_judging import Make, compare_within, tensor
 from gnnlab.kit import Student
 
@@ -27,7 +28,7 @@ def sample_within(student: Student, size: tuple[int, int, int], fanout: int, see
     graph, nodes = inputs.graph_and_batch(size, seed)
     allowed = _for_sample(len(nodes), fanout, graph.into(nodes).shape[1])
     found = _drawn(student, "sample_neighbours", size, fanout, allowed, seed)
-    judging.legal_sample(found, graph, nodes, fanout)
+    legal_sample(found, graph.edge_index, nodes, fanout)
 
 
 def block_within(student: Student, size: tuple[int, int], seed: int) -> None:
@@ -36,7 +37,7 @@ def block_within(student: Student, size: tuple[int, int], seed: int) -> None:
     found = student.drive(
         _relabel, targets=tensor(targets), edge_index=tensor(edges), megabytes=megabytes
     )
-    judging.legal_block(found, targets, edges)
+    legal_block(found, targets, edges)
 
 
 def blocks_within(student: Student, n: int, b: int, fanouts: list[int], seed: int) -> None:
@@ -47,7 +48,8 @@ def blocks_within(student: Student, n: int, b: int, fanouts: list[int], seed: in
         targets = min(n, targets * (1 + fanout))
     size = (n, b, largest_degree)
     found = _drawn(student, "sample_blocks", size, fanouts, allowed, seed)
-    judging.legal_blocks(found, *inputs.graph_and_batch(size, seed), fanouts)
+    graph, batch = inputs.graph_and_batch(size, seed)
+    legal_blocks(found, graph.edge_index, batch, fanouts)
 
 
 def layer_within(student: Student, size: tuple[int, int, int, int], seed: int) -> None:
@@ -65,11 +67,12 @@ def step_within(student: Student, size: Any, seed: int) -> None:
     compare_within(student, "train_step", inputs.step_inputs, (size, allowed / MB), seed=seed)
 
 
-def inference_within(student: Student, size: Any, seed: int) -> None:
+def inference_within(
+    student: Student, size: Any, seed: int, make: Make = inputs.inference_inputs
+) -> None:
     n, (_, largest_degree), widths, chunk_size = size
     f, c = max(widths), chunk_size * (1 + largest_degree)
     allowed = 32 * n * f + (200 + 16 * f) * c
-    make = inputs.inference_inputs
     compare_within(student, "infer_layerwise", make, (size, allowed / MB), seed=seed)
 
 

@@ -17,10 +17,14 @@ class Graph(NamedTuple):
     indptr: Array
     indices: Array
 
+    @property
+    def edge_index(self) -> Array:
+        degrees = np.diff(self.indptr)
+        return np.stack([self.indices, np.arange(len(degrees)).repeat(degrees)])
+
     def into(self, nodes: Array) -> Array:
         """The edges that end at `nodes`, as an `edge_index`."""
-        rows = [self.indices[self.indptr[i] : self.indptr[i + 1]] for i in nodes.tolist()]
-        return np.stack([np.concatenate(rows), nodes.repeat([len(row) for row in rows])])
+        return self.edge_index[:, np.isin(self.edge_index[1], nodes)]
 
 
 def compressed(edge_index: Array, n: int) -> Graph:
@@ -136,3 +140,11 @@ def inference_inputs(size: Any, device: Any, seed: int) -> dict[str, Any]:
         "weights": [tensor(W, device) for W in network(rng, widths)],
         "chunk_size": chunk_size,
     }
+
+
+def inference_inputs_with_leaves(size: Any, device: Any, seed: int) -> dict[str, Any]:
+    """As `inference_inputs`, but the weights require gradients."""
+    from course.block_graphs import inference_inputs
+
+    given = inference_inputs(size, device, seed)
+    return given | {"weights": [W.requires_grad_() for W in given["weights"]]}

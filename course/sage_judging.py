@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -12,6 +13,9 @@ from course.arrays import Array
 from gnnlab.kit import Student, as_array
 
 Pair = tuple[int, int]
+Sample = tuple[int, ...]
+# From (edge_index, n, batch, fanouts, seed) to what `legal_blocks` returns.
+DrawBlocks = Callable[[Array, int, Array, list[int], int], list[list[Sample]]]
 
 # By Chernoff's bound a fair count is refused with a probability below 2 exp(-30), or 2e-13.
 # A submission has fewer than 500 counts judged.
@@ -34,7 +38,7 @@ def _assert_even(seen: list[Any], options: list[Any], trials: int, what: str) ->
         )
 
 
-def _integers(found: object, shape: tuple[int | None, ...], what: str) -> Array:
+def as_integers(found: object, shape: tuple[int | None, ...], what: str) -> Array:
     array = as_array(found, shape, what)
     assert array.dtype.kind in "iu" or not array.size, (
         f"{what} has the type {array.dtype}. Only integers can index an array."
@@ -77,8 +81,8 @@ def assert_follows_generator(draw: Callable[[int], object], seed: int) -> None:
 def judge_csr(student: Student, edge_index: Array, n: int) -> None:
     student.to_csr.compare(edge_index, n)
     indptr, indices = _two(student.to_csr(edge_index, n), "The result", "(indptr, indices)")
-    _integers(indptr, (None,), "`indptr`")
-    _integers(indices, (None,), "`indices`")
+    as_integers(indptr, (None,), "`indptr`")
+    as_integers(indices, (None,), "`indices`")
 
 
 def crowd(size: int, degree: int) -> tuple[Array, int, Array]:
@@ -94,9 +98,10 @@ def crowd(size: int, degree: int) -> tuple[Array, int, Array]:
 
 def _by_target(
     edges: list[Pair], edge_index: Array, nodes: list[int], fanout: int, what: str
-) -> list[tuple[int, ...]]:
+) -> list[Sample]:
     """The neighbours that each node drew, once the edges are known to be a legal sample."""
-    graph, degrees = set(_pairs(edge_index)), Counter(edge_index[1].tolist())
+    inward = edge_index[:, np.isin(edge_index[1], nodes)]
+    graph, degrees = set(_pairs(inward)), Counter(inward[1].tolist())
     drawn: dict[int, set[int]] = {node: set() for node in nodes}
     for source, target in edges:
         assert target in drawn and (source, target) in graph, (
@@ -113,17 +118,22 @@ def _by_target(
     return [tuple(sorted(sources)) for sources in drawn.values()]
 
 
-def judge_sample(
-    student: Student, edge_index: Array, n: int, nodes: Array, fanout: int, seed: int
-) -> list[tuple[int, ...]]:
-    """The neighbours that `sample_neighbours` draws for each node."""
-    csr = student.to_csr.expected(edge_index, n)
-    found = student.sample_neighbours(*csr, nodes, fanout, np.random.default_rng(seed))
-    edges = _pairs(_integers(found, (2, None), "The result"))
+def legal_sample(found: object, edge_index: Array, nodes: Array, fanout: int) -> list[Sample]:
+    """The neighbours that each of `nodes` drew."""
+    edges = _pairs(as_integers(found, (2, None), "The result"))
     return _by_target(edges, edge_index, nodes.tolist(), fanout, "The result")
 
 
-def assert_fair(samples: list[tuple[int, ...]], degree: int, fanout: int) -> None:
+def judge_sample(
+    student: Student, edge_index: Array, n: int, nodes: Array, fanout: int, seed: int
+) -> list[Sample]:
+    """The neighbours that `sample_neighbours` draws for each node."""
+    csr = student.to_csr.expected(edge_index, n)
+    found = student.sample_neighbours(*csr, nodes, fanout, np.random.default_rng(seed))
+    return legal_sample(found, edge_index, nodes, fanout)
+
+
+def assert_fair(samples: list[Sample], degree: int, fanout: int) -> None:
     """A crowd's samples favour no neighbour and, where there are few sets of them, no set."""
     singles = [neighbour for sample in samples for neighbour in sample]
     shared = f"for the nodes whose neighbours are 0 to {degree - 1},"
@@ -136,8 +146,8 @@ def assert_fair(samples: list[tuple[int, ...]], degree: int, fanout: int) -> Non
 def _subgraph(found: object, what: str) -> tuple[list[int], list[Pair]]:
     """A pair (nodes, local_edges) as its nodes, and its edges under their original numbers."""
     listed, edges = _two(found, what, "(nodes, local_edges)")
-    nodes = _integers(listed, (None,), f"{what}: `nodes`")
-    local = _integers(edges, (2, None), f"{what}: `local_edges`")
+    nodes = as_integers(listed, (None,), f"{what}: `nodes`")
+    local = as_integers(edges, (2, None), f"{what}: `local_edges`")
     repeated = [node for node, times in Counter(nodes.tolist()).items() if times > 1]
     assert not repeated, f"{what} lists node {repeated[0]} more than once."
     outside = local[(local < 0) | (local >= len(nodes))]
@@ -163,18 +173,20 @@ def _block(found: object, targets: list[int], what: str) -> tuple[list[int], lis
     return nodes, edges
 
 
-def judge_block(student: Student, targets: Array, edge_index: Array) -> None:
-    nodes, edges = _block(student.make_block(targets, edge_index), targets.tolist(), "The block")
+def legal_block(found: object, targets: Array, edge_index: Array) -> None:
+    nodes, edges = _block(found, targets.tolist(), "The block")
     _assert_nodes(nodes, {*targets.tolist(), *edge_index[0].tolist()}, "The block")
     _assert_same(edges, _pairs(edge_index), "Read back through `nodes`, the block")
 
 
-def judge_blocks(
-    student: Student, edge_index: Array, n: int, batch: Array, fanouts: list[int], seed: int
-) -> list[list[tuple[int, ...]]]:
-    """What each node of the batch draws in each of the blocks of `sample_blocks`, last first."""
-    csr = student.to_csr.expected(edge_index, n)
-    blocks = student.sample_blocks(*csr, batch, fanouts, np.random.default_rng(seed))
+def judge_block(student: Student, targets: Array, edge_index: Array) -> None:
+    legal_block(student.make_block(targets, edge_index), targets, edge_index)
+
+
+def legal_blocks(
+    blocks: object, edge_index: Array, batch: Array, fanouts: list[int]
+) -> list[list[Sample]]:
+    """What each node of the batch drew in each block, last first."""
     assert isinstance(blocks, tuple | list) and len(blocks) == len(fanouts), (
         f"The result should be a list of length {len(fanouts)}: a block for each fan-out."
     )
@@ -188,13 +200,21 @@ def judge_blocks(
     return samples
 
 
-def judge_fresh_blocks(student: Student, size: int, degree: int, seed: int) -> None:
+def judge_blocks(
+    student: Student, edge_index: Array, n: int, batch: Array, fanouts: list[int], seed: int
+) -> list[list[Sample]]:
+    csr = student.to_csr.expected(edge_index, n)
+    blocks = student.sample_blocks(*csr, batch, fanouts, np.random.default_rng(seed))
+    return legal_blocks(blocks, edge_index, batch, fanouts)
+
+
+def assert_fresh_blocks(draw: DrawBlocks, size: int, degree: int, seed: int) -> None:
     """Two layers are fair, are drawn apart from each other, and follow the generator."""
     edge_index, n, nodes = crowd(size, degree)
     # With every node in the batch both blocks have the same targets, so a generator that is
     # restarted repeats its sample, in whatever order the sampler visits them.
     batch = np.append(nodes, np.arange(degree))
-    last, first = (one[:size] for one in judge_blocks(student, edge_index, n, batch, [2, 2], seed))
+    last, first = (one[:size] for one in draw(edge_index, n, batch, [2, 2], seed))
     assert_fair(last, degree, 2)
     assert_fair(first, degree, 2)
     same = sum(one == other for one, other in zip(first, last, strict=True))
@@ -202,7 +222,11 @@ def judge_fresh_blocks(student: Student, size: int, degree: int, seed: int) -> N
         f"{same} of {size} nodes have the same neighbours in both blocks, where chance gives "
         f"about {size / math.comb(degree, 2):.0f}. Each block should draw afresh."
     )
-    assert_follows_generator(lambda s: judge_blocks(student, *crowd(30, degree), [2], s), seed)
+    assert_follows_generator(lambda s: draw(*crowd(30, degree), [2], s), seed)
+
+
+def judge_fresh_blocks(student: Student, size: int, degree: int, seed: int) -> None:
+    assert_fresh_blocks(partial(judge_blocks, student), size, degree, seed)
 
 
 def judge_cluster(student: Student, edge_index: Array, parts: Array, chosen: Array) -> None:
@@ -216,8 +240,8 @@ def judge_split(student: Student, edge_index: Array, count: int, seed: int) -> l
     """The edges that `split_edges` holds out, sorted."""
     found = student.split_edges(edge_index, count, np.random.default_rng(seed))
     first, second = _two(found, "The result", "(kept, held_out)")
-    kept = _pairs(_integers(first, (2, None), "`kept`"))
-    held = _unordered(_integers(second, (2, count), "`held_out`"))
+    kept = _pairs(as_integers(first, (2, None), "`kept`"))
+    held = _unordered(as_integers(second, (2, count), "`held_out`"))
     graph = _pairs(edge_index)
     for (u, v), times in Counter(held).items():
         assert (u, v) in graph, f"`held_out` has {u} - {v}, which is not an edge."
@@ -242,7 +266,7 @@ def judge_fair_split(student: Student, edge_index: Array, count: int, seed: int)
     times = 400
     judge_split(student, edge_index, count, seed)
     found = student.drive(many_splits, edge_index=edge_index, count=count, times=times, seed=seed)
-    held = np.sort(_integers(found, (times, 2, count), "The list of every `held_out`"), axis=1)
+    held = np.sort(as_integers(found, (times, 2, count), "The list of every `held_out`"), axis=1)
     seen = [tuple(sorted(_pairs(edges))) for edges in held]
     options = list(combinations(sorted(set(_unordered(edge_index))), count))
     assert set(seen) <= set(options), f"`held_out` is not always {count} different edges."
@@ -254,7 +278,7 @@ def judge_negatives(
 ) -> list[Pair]:
     """The pairs that `sample_negatives` draws, sorted."""
     found = student.sample_negatives(edge_index, n, count, np.random.default_rng(seed))
-    pairs, graph = _unordered(_integers(found, (2, count), "The result")), set(_pairs(edge_index))
+    pairs, graph = _unordered(as_integers(found, (2, count), "The result")), set(_pairs(edge_index))
     for u, v in dict.fromkeys(pairs):
         assert u >= 0 and v < n, f"The pair ({u}, {v}) is not among the nodes 0 to {n - 1}."
         assert u != v, f"The pair ({u}, {v}) joins a node to itself."

@@ -24,7 +24,7 @@ def tensor(values: Any, device: torch.device | None = None) -> torch.Tensor:
 
 def compare_gradients(student: Student, answer: str, of: Sequence[str], **inputs: Any) -> None:
     """Fail unless the gradients with respect to the inputs named in `of` are the reference's."""
-    student.compare_driven(_gradients, answer=answer, of=tuple(of), **inputs)
+    student.compare_driven(gradients_of, answer=answer, of=tuple(of), **inputs)
 
 
 def compare_within(
@@ -64,7 +64,8 @@ def digest(result: Any) -> Any:
     }
 
 
-def _gradients(namespace: dict[str, Any], answer: str, of: Sequence[str], **inputs: Any) -> Any:
+def gradients_of(namespace: dict[str, Any], answer: str, of: Sequence[str], **inputs: Any) -> Any:
+    """A driver: the gradients of a weighted sum of the result, for the inputs named in `of`."""
     import torch
 
     from gnnlab.kit.failures import Failure, Kind
