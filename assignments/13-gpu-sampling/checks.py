@@ -163,3 +163,5 @@ def inference_within_budget(student, rng):
     """Keeps to the budgets: on 6,000 nodes of low degree, and on 600 nodes of degree 80."""
     budgets.inference_within(student, (6000, (0, 6), (8, 8, 3), 2000), 1)
     budgets.inference_within(student, (600, (75, 85), (48, 48), 50), 2)
+    size = (600, (75, 85), (4, 48, 48), 60)
+    budgets.inference_within(student, size, 3, inputs.inference_inputs_with_leaves)

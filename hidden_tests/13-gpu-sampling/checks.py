@@ -99,9 +99,12 @@ def larger_blocks(student, rng):
 
 @check("q3", points=1)
 def blocks_at_scale(student, rng):
-    """Keeps to the budgets, for a large block and for a small block of a large graph."""
+    """Is right, within the budgets, for a large block and a small block of a huge graph."""
     budgets.block_within(student, (5000, 1800), seed(rng))
     budgets.block_within(student, (3_000_000, 35), seed(rng))
+    # Numbers that float32 cannot tell apart.
+    targets, edges = inputs.targets_and_edges((50, 11), seed(rng))
+    judging.judge_block(student, targets + 2**26, edges + 2**26)
 
 
 @check("q4", points=1, hint="A block's targets are all the nodes of the block after it.")
@@ -201,6 +204,8 @@ def inference_on_irregular_graphs(student, rng):
 def inference_in_chunks(student, rng):
     """Keeps to the budgets on a graph with many more edges than nodes."""
     budgets.inference_within(student, (590, (75, 85), (48, 48), 50), seed(rng))
+    size = (590, (75, 85), (4, 48, 48), 60)
+    budgets.inference_within(student, size, seed(rng), inputs.inference_inputs_with_leaves)
 
 
 @check("q8", points=2, heavy=True)

@@ -440,6 +440,18 @@ class AutogradLeftOn:
 
 
 @mistake(
+    "Detaching the result comes too late: until then autograd keeps every chunk's messages. Work "
+    "under `torch.no_grad()`."
+)
+class DetachedAtTheEnd:
+    def infer_layerwise(indptr, indices, X, weights, chunk_size):
+        for layer, W in enumerate(weights):
+            H, starts = X.relu() if layer else X, range(0, len(X), chunk_size)
+            X = torch.cat([chunk_outputs(indptr, indices, H, W, s, chunk_size) for s in starts])
+        return X.detach()
+
+
+@mistake(
     "Later chunks read rows that earlier ones have overwritten. Write each layer into a new "
     "tensor, and leave its input as it is until the layer is done."
 )
