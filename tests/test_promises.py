@@ -113,7 +113,9 @@ def take_out(guards, monkeypatch):
     for guard in guards.split():
         if guard == "environment":
             clean = server.environment
-            monkeypatch.setattr(server, "environment", lambda h, clean=clean: os.environ | clean(h))
+            monkeypatch.setattr(
+                server, "environment", lambda *a, clean=clean: os.environ | clean(*a)
+            )
         elif guard == "watchdog":
             monkeypatch.setattr(Watchdog, "look", lambda self: True)
             monkeypatch.setattr(Watchdog, "weigh_scratch", lambda self: None)

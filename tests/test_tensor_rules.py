@@ -9,6 +9,7 @@ from gnnlab.kit import Failure, Question, Student, codec
 from gnnlab.kit.calls import in_process
 
 torch = pytest.importorskip("torch")
+pytest.importorskip("torch.utils.checkpoint")
 
 RIGHT = [
     "x + torch.zeros(4, 2, device=x.device)",
@@ -34,6 +35,9 @@ RIGHT = [
     "torch.sparse_csr_tensor(torch.arange(5, device=x.device), i, x[:, 0], (4, 4)) @ x + x",
     "x.clone().copy_(torch.ones(4, 2)) + x",
     "x + torch.autograd.grad((x.requires_grad_() ** 2).sum(), x)[0]",
+    "x + torch.func.grad(lambda w: (w * x).sum())(x)",
+    "x + torch.vmap(lambda row: row + x[0])(x)",
+    "x + torch.utils.checkpoint.checkpoint(torch.exp, x.requires_grad_(), use_reentrant=True)",
     "x * int(i.max()) * (x.device == i.device)",
 ]
 WRONG = [
@@ -105,6 +109,7 @@ def spend(namespace, x, i, g):
         ("x.new_zeros(100_000)[:5].view(5, 1).add_(1)", 0.4, 4),
         ("x.new_zeros(100_000) + 1", 0.8, 2),
         ("[x.new_zeros(200_000).sum().item() for _ in range(3)]", 0.8, 9),
+        ("torch.vmap(torch.neg)(x.new_zeros(1, 100_000))", 0.8, 2),
         ("x[:1, :1].expand(10**6, 10**6)", 0, 3),
     ],
 )

@@ -37,8 +37,10 @@ def on_device(tensor: torch.Tensor) -> bool:
 
 
 def _memory_of(tensor: torch.Tensor) -> object:
-    """Views and parameters share their storage, and so its mark."""
-    return tensor.untyped_storage() if tensor.layout == torch.strided else tensor
+    """Views, parameters and torch.func's wrappers share their storage, and so its mark."""
+    with torch._C.DisableTorchFunction():
+        tensor = torch.func.debug_unwrap(tensor)
+        return tensor.untyped_storage() if tensor.layout == torch.strided else tensor
 
 
 class _StandInGenerator(torch.Generator):

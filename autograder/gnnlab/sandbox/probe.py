@@ -11,7 +11,7 @@ from gnnlab.errors import SandboxError
 from gnnlab.kit import codec
 from gnnlab.kit.failures import Failure
 from gnnlab.kit.student import read_reply
-from gnnlab.sandbox.server import Sandbox
+from gnnlab.sandbox.server import Sandbox, environment
 from gnnlab.sandbox.worker import Worker
 
 
@@ -28,7 +28,7 @@ def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
             "temporary": str(sandbox.root.parent),
             "port": listener.getsockname()[1],
             "judge": os.getpid(),
-            "variables": [*sandbox.environment, "TMPDIR"],
+            "variables": [*environment(sandbox.root, sandbox.device), "TMPDIR"],
             "memory": (2 * sandbox.limits.memory_mb + 64) << 20,
         }
         request = {

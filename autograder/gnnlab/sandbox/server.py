@@ -44,11 +44,11 @@ class Sandbox:
             raise SandboxError("the sandbox needs Linux")
         self.handout = handout
         self.limits = limits
+        self.device = device
         self.on_gpu = device not in (None, "cpu")
         # The server makes it, so that there is no moment at which a killed grader would leave it.
         self.root = Path(tempfile.gettempdir(), f"gnnlab-{uuid.uuid4().hex[:16]}").resolve()
         home = self.root / "handout"
-        self.environment = environment(home) | _torch_environment(device)
         self._is_ready = False
         settings = {
             "root": str(self.root),
@@ -71,7 +71,7 @@ class Sandbox:
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
                 cwd="/",
-                env=self.environment,
+                env=environment(home, device),
                 start_new_session=True,
             )
 
@@ -119,7 +119,7 @@ class Sandbox:
         self._log.close()
 
 
-def environment(home: Path) -> dict[str, str]:
+def environment(home: Path, device: str | None) -> dict[str, str]:
     usual = {Path(folder).resolve() for folder in site.getsitepackages()}
     folders = [
         path for path in [paths.ENGINE.parent, *paths.package_folders()] if path not in usual
@@ -139,6 +139,7 @@ def environment(home: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONPATH": os.pathsep.join(map(str, folders)),
         "PYTHONUTF8": "1",
+        **_torch_environment(device),
     }
 
 
