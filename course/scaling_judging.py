@@ -34,7 +34,7 @@ def assert_csr(student: Student, edge_index: torch.Tensor, n: int) -> None:
 
 
 def assert_refined(student: Student, colours: torch.Tensor, edge_index: torch.Tensor) -> None:
-    inputs = {"colours": colours, "edge_index": edge_index, "generator": _generator(0)}
+    inputs = {"colours": colours, "edge_index": edge_index, "generator": _seeded(0)}
     right = first_of_colour(student.refine.expected(*inputs.values()), len(colours))
     # Through a driver, so that a mistake is recognised whatever it calls its colours.
     found = as_array(student.drive(_classes, **inputs), right.shape)
@@ -47,20 +47,20 @@ def assert_refined(student: Student, colours: torch.Tensor, edge_index: torch.Te
 
 
 def compare_csr_in_budget(student: Student, *sizes: Any, seed: int = 0) -> None:
-    budgets, device = rungs("to_csr", *sizes), torch.empty(0)
+    budgets, like = rungs("to_csr", *sizes), torch.empty(0)
     student.compare_driven(
-        _csr_within, make=scaling_inputs.edges, budgets=budgets, seed=seed, device=device
+        _csr_within, make=scaling_inputs.edges, budgets=budgets, _seed=seed, _like=like
     )
 
 
 def compare_colours_in_budget(student: Student, *sizes: Any, seed: int = 0) -> None:
-    budgets, generator = rungs("refine", *sizes), _generator(seed)
+    budgets, generator = rungs("refine", *sizes), _seeded(seed)
     student.compare_driven(
         _classes_within,
         make=scaling_inputs.coloured,
         budgets=budgets,
-        seed=seed,
-        generator=generator,
+        _seed=seed,
+        _generator=generator,
     )
 
 
@@ -82,7 +82,7 @@ def _integers(found: Any, length: int, what: str) -> Array:
     return array
 
 
-def _generator(seed: int) -> torch.Generator:
+def _seeded(seed: int) -> torch.Generator:
     return torch.Generator().manual_seed(seed)
 
 
@@ -98,7 +98,7 @@ def _classes(namespace: dict[str, Any], colours: Any, edge_index: Any, generator
 
 
 def _classes_within(
-    namespace: dict[str, Any], make: Make, budgets: Any, seed: int, generator: Any
+    namespace: dict[str, Any], make: Make, budgets: Any, _seed: int, _generator: Any
 ) -> Any:
     from course.scaling_judging import first_of_colour
     from course.tensor_judging import digest, tensor
@@ -106,21 +106,21 @@ def _classes_within(
 
     results = []
     for size, megabytes in budgets:
-        colours, edge_index = make(size, generator.device, seed).values()
+        colours, edge_index = make(size, _generator.device, _seed).values()
         with budget(megabytes):
-            refined = namespace["refine"](colours, edge_index, generator)
+            refined = namespace["refine"](colours, edge_index, _generator)
         first = tensor(first_of_colour(refined, len(colours)))
         results.append({"the first node of each node's colour": digest(first)})
     return tuple(results)
 
 
-def _csr_within(namespace: dict[str, Any], make: Make, budgets: Any, seed: int, device: Any) -> Any:
+def _csr_within(namespace: dict[str, Any], make: Make, budgets: Any, _seed: int, _like: Any) -> Any:
     from course.tensor_judging import digest
     from gnnlab.kit.budget import budget
 
     results = []
     for size, megabytes in budgets:
-        edge_index, n = make(size, device.device, seed).values()
+        edge_index, n = make(size, _like.device, _seed).values()
         sources, targets = edge_index.clone()
         with budget(megabytes):
             indptr, indices, order = namespace["to_csr"](edge_index, n)

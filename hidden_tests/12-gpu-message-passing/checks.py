@@ -150,8 +150,9 @@ def colours_of_larger_graphs(student, rng):
 
 @check("q7", points=1, hint="Among this many nodes, floats and short codes collide by chance.")
 def colours_do_not_collide(student, rng):
-    """Keeps to the budget on 30,000 nodes, and merges no two colours."""
-    sizes = (2200, 3000, 900, 0), (30_000, 30_000, 20_000, 0)
+    """Keeps to the budget on 400,000 nodes, and merges no two colours."""
+    # Enough different signatures for 32-bit codes to collide about ten times.
+    sizes = (2200, 3000, 900, 0), (400_000, 130_000, 400_000, 0)
     compare_colours_in_budget(student, *sizes, seed=seed_from(rng))
 
 

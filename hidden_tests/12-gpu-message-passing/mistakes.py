@@ -416,9 +416,16 @@ class FloatCodes:
         return ranks(own.index_add(0, edge_index[1], sent[edge_index[0]]))
 
 
+@mistake("A few colours merge by chance on a large graph. Codes of 32 bits are too short.")
+class ShortCodes:
+    def refine(colours, edge_index, generator):
+        own, sent = codes(colours, generator) % 2**32, codes(colours, generator) % 2**32
+        return ranks(own.index_add(0, edge_index[1], sent[edge_index[0]]))
+
+
 @mistake(
-    "The colours are right, but a hub breaks the budget. Padding makes every row as long as the "
-    "longest."
+    "The colours are right, but break the budget. Is there a table with a row for each node? "
+    "Padding makes every row as long as a hub's."
 )
 class PaddedRows:
     def refine(colours, edge_index, generator):
