@@ -49,7 +49,11 @@ def assert_refined(student: Student, colours: torch.Tensor, edge_index: torch.Te
 def compare_csr_in_budget(student: Student, *sizes: Any, seed: int = 0) -> None:
     budgets, like = rungs("to_csr", *sizes), torch.empty(0)
     student.compare_driven(
-        _csr_within, make=scaling_inputs.edges, budgets=budgets, _seed=seed, _like=like
+        _csr_within,
+        make=scaling_inputs.edges,
+        megabytes_by_size=dict(budgets),
+        _seed=seed,
+        _like=like,
     )
 
 
@@ -58,7 +62,7 @@ def compare_colours_in_budget(student: Student, *sizes: Any, seed: int = 0) -> N
     student.compare_driven(
         _classes_within,
         make=scaling_inputs.coloured,
-        budgets=budgets,
+        megabytes_by_size=dict(budgets),
         _seed=seed,
         _generator=generator,
     )
@@ -98,38 +102,38 @@ def _classes(namespace: dict[str, Any], colours: Any, edge_index: Any, generator
 
 
 def _classes_within(
-    namespace: dict[str, Any], make: Make, budgets: Any, _seed: int, _generator: Any
+    namespace: dict[str, Any], make: Make, megabytes_by_size: Any, _seed: int, _generator: Any
 ) -> Any:
     from course.scaling_judging import first_of_colour
     from course.tensor_judging import digest, tensor
     from gnnlab.kit.budget import budget
 
-    results = []
-    for size, megabytes in budgets:
+    results = {}
+    for size, megabytes in megabytes_by_size.items():
         colours, edge_index = make(size, _generator.device, _seed).values()
         with budget(megabytes):
             refined = namespace["refine"](colours, edge_index, _generator)
         first = tensor(first_of_colour(refined, len(colours)))
-        results.append({"the first node of each node's colour": digest(first)})
-    return tuple(results)
+        results[f"size {size}"] = {"the first node of each node's colour": digest(first)}
+    return results
 
 
-def _csr_within(namespace: dict[str, Any], make: Make, budgets: Any, _seed: int, _like: Any) -> Any:
+def _csr_within(
+    namespace: dict[str, Any], make: Make, megabytes_by_size: Any, _seed: int, _like: Any
+) -> Any:
     from course.tensor_judging import digest
     from gnnlab.kit.budget import budget
 
-    results = []
-    for size, megabytes in budgets:
+    results = {}
+    for size, megabytes in megabytes_by_size.items():
         edge_index, n = make(size, _like.device, _seed).values()
         sources, targets = edge_index.clone()
         with budget(megabytes):
             indptr, indices, order = namespace["to_csr"](edge_index, n)
-        results.append(
-            {
-                "indptr": digest(indptr),
-                "the targets, in your order": digest(targets[order]),
-                "edges not listed once": (order.bincount(minlength=len(targets)) != 1).sum(),
-                "indices that are not their edge's source": (indices != sources[order]).sum(),
-            }
-        )
-    return tuple(results)
+        results[f"size {size}"] = {
+            "indptr": digest(indptr),
+            "the targets, in your order": digest(targets[order]),
+            "edges not listed once": (order.bincount(minlength=len(targets)) != 1).sum(),
+            "indices that are not their edge's source": (indices != sources[order]).sum(),
+        }
+    return results

@@ -24,7 +24,7 @@ def tensor(values: Any, device: torch.device | None = None) -> torch.Tensor:
 
 def compare_gradients(student: Student, answer: str, of: Sequence[str], **inputs: Any) -> None:
     """Fail unless the gradients with respect to the inputs named in `of` are the reference's."""
-    student.compare_driven(gradients_of, answer=answer, of=tuple(of), **inputs)
+    student.compare_driven(gradients_of, answer=answer, gradient_of=tuple(of), **inputs)
 
 
 def compare_within(
@@ -33,7 +33,7 @@ def compare_within(
     """Fail unless the answer is right at each (size, megabytes) in turn. Start with a small one."""
     like = torch.empty(0)
     student.compare_driven(
-        _within, answer=answer, make=make, budgets=budgets, _seed=seed, _like=like
+        _within, answer=answer, make=make, megabytes_by_size=dict(budgets), _seed=seed, _like=like
     )
 
 
@@ -64,37 +64,49 @@ def digest(result: Any) -> Any:
     }
 
 
-def gradients_of(namespace: dict[str, Any], answer: str, of: Sequence[str], **inputs: Any) -> Any:
-    """A driver: the gradients of a weighted sum of the result, for the inputs named in `of`."""
+def gradients_of(
+    namespace: dict[str, Any], answer: str, gradient_of: Sequence[str], **inputs: Any
+) -> Any:
+    """A driver: the gradients of a weighted sum of the result, for the inputs named."""
     import torch
 
     from gnnlab.kit.failures import Failure, Kind
 
-    leaves = [inputs[name].requires_grad_() for name in of]
+    leaves = [inputs[name].requires_grad_() for name in gradient_of]
     result = namespace[answer](*inputs.values())
     if not isinstance(result, torch.Tensor) or not result.requires_grad:
         raise Failure(Kind.PROPERTY, "No gradient flows back from the result. Is it detached?")
     # Uneven weights, so that errors in different entries do not cancel.
     weights = torch.arange(result.numel(), device=result.device).mul(1.7).cos().view(result.shape)
     found = torch.autograd.grad((result * weights).sum(), leaves, allow_unused=True)
-    if lost := [name for name, gradient in zip(of, found, strict=True) if gradient is None]:
+    if lost := [
+        name for name, gradient in zip(gradient_of, found, strict=True) if gradient is None
+    ]:
         raise Failure(Kind.PROPERTY, f"No gradient reaches `{lost[0]}`. Is it detached?")
-    return {f"the gradient of {name}": gradient for name, gradient in zip(of, found, strict=True)}
+    return {
+        f"the gradient of {name}": gradient
+        for name, gradient in zip(gradient_of, found, strict=True)
+    }
 
 
 def _within(
-    namespace: dict[str, Any], answer: str, make: Make, budgets: Any, _seed: int, _like: Any
+    namespace: dict[str, Any],
+    answer: str,
+    make: Make,
+    megabytes_by_size: Any,
+    _seed: int,
+    _like: Any,
 ) -> Any:
     from course.tensor_judging import digest
     from gnnlab.kit.budget import budget
 
-    results = []
-    for size, megabytes in budgets:
+    results = {}
+    for size, megabytes in megabytes_by_size.items():
         inputs = make(size, _like.device, _seed)
         with budget(megabytes):
             result = namespace[answer](*inputs.values())
-        results.append(digest(result))
-    return tuple(results)
+        results[f"size {size}"] = digest(result)
+    return results
 
 
 def _flat(
@@ -103,12 +115,12 @@ def _flat(
     from course.tensor_judging import digest
     from gnnlab.kit.budget import assert_flat, budget
 
-    results, usages = [], []
+    results, usages = {}, []
     for size in sizes:
         inputs = make(size, _like.device, _seed)
         with budget(megabytes=200) as usage:
             result = namespace[answer](*inputs.values())
-        results.append(digest(result))
+        results[f"size {size}"] = digest(result)
         usages.append(usage)
     assert_flat(*usages)
-    return tuple(results)
+    return results
