@@ -51,7 +51,9 @@ graded_course_option = click.option(
     "Absent students get a `missing` row.",
 )
 @click.option(
-    "--pattern", help="A regular expression for a site's own file names: see docs/lms.md."
+    "--pattern",
+    default="",
+    help="A regular expression for a site's own file names: see docs/lms.md.",
 )
 @click.option("--forget", metavar="STUDENT", multiple=True, help="Take this row out of the class.")
 @click.option("--dry-run", is_flag=True, help="Show whose each file is, and grade nothing.")
@@ -76,7 +78,7 @@ def grade(
     paths: Sequence[Path],
     out: Path,
     roster: Path | None,
-    pattern: str | None,
+    pattern: str,
     forget: Sequence[str],
     dry_run: bool,
     everyone: bool,
