@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from course.arrays import Array
 
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
 
 def towns(rng: np.random.Generator, n: int, reach: float) -> tuple[Array, Array]:
     """(places, edge_index): random points in the unit square, joined when closer than `reach`."""
-    from scipy.spatial import KDTree
-
     places = rng.random((n, 2))
     roads = np.array(sorted(KDTree(places).query_pairs(reach))).T
     return places, np.hstack([roads, roads[::-1]])

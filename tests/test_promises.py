@@ -20,7 +20,7 @@ from gnnlab.authoring.course import Course, bundled
 from gnnlab.errors import SandboxError
 from gnnlab.grading import judge as judging
 from gnnlab.kit import Failure, Question, Student, codec
-from gnnlab.sandbox import paths, server
+from gnnlab.sandbox import launch, paths
 from gnnlab.sandbox.session import Session
 from gnnlab.sandbox.watchdog import Watchdog
 from gnnlab.worker.limits import Limits
@@ -112,9 +112,9 @@ def take_out(guards, monkeypatch):
     boot = "from gnnlab.worker import confine; from gnnlab.kit import codec\n"
     for guard in guards.split():
         if guard == "environment":
-            clean = server.environment
+            clean = launch.environment
             monkeypatch.setattr(
-                server, "environment", lambda *a, clean=clean: os.environ | clean(*a)
+                launch, "environment", lambda *a, clean=clean: os.environ | clean(*a)
             )
         elif guard == "watchdog":
             monkeypatch.setattr(Watchdog, "look", lambda self: True)
@@ -127,7 +127,7 @@ def take_out(guards, monkeypatch):
             boot += "codec.MAX_BYTES = 1 << 30\n"
         else:
             boot += f"assert confine.{guard}; confine.{guard} = lambda *_: None\n"
-    monkeypatch.setattr(server, "BOOT", boot + server.BOOT)
+    monkeypatch.setattr(launch, "BOOT", boot + launch.BOOT)
 
 
 @contextlib.contextmanager
@@ -249,7 +249,7 @@ def test_2_no_process_or_folder_is_left(guarded):
 def test_4_output_is_capped(protected, tmp_path, monkeypatch):
     if not protected:
         boot = "import io, gnnlab.kit.calls as calls; calls.Excerpt = io.StringIO\n"
-        monkeypatch.setattr(server, "BOOT", boot + server.BOOT)
+        monkeypatch.setattr(launch, "BOOT", boot + launch.BOOT)
     flood = {1: "for _ in range(300): print('x' * 1_000_000)"}
     with arena(tmp_path) as (sandbox, _), Session(sandbox, flood, {}) as session:
         assert (not session.problems) == protected

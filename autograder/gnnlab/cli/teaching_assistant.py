@@ -95,6 +95,11 @@ def grade(
     Writes grades.csv, feedback/, index.html (the class report) and gradebook.db in OUT. Run it
     again to grade only what changed. Exits 1 if the grader itself failed on anyone.
     """
+    from gnnlab.sandbox.launch import start_early
+
+    if not (dry_run or out.exists() or wishes["scheduler"] or wishes["engine"] == "otter"):
+        start_early()
+
     from gnnlab.grading.batch import default_jobs
     from gnnlab.lms.download import take_in
     from gnnlab.workflows.engines import Wish

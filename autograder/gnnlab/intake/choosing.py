@@ -44,8 +44,12 @@ def choose(files: Files, wanted: Wanted) -> Work:
         others = [cells for other, cells in candidates.items() if other != path]
         if any(_imports(cells, path) or _contains(cells, candidates[path]) for cells in others):
             del candidates[path]
-    given = _lines(wanted.handout)
-    worked = {path: cells for path, cells in candidates.items() if not _lines(cells) <= given}
+    given, untouched = _lines(wanted.handout), set(wanted.handout)
+    worked = {
+        path: cells
+        for path, cells in candidates.items()
+        if any(not _lines([cell]) <= given for cell in cells if cell not in untouched)
+    }
     distinct = list({tuple(cells): path for path, cells in reversed(worked.items())}.values())
     if len(distinct) > 1 or (distinct and damaged):
         names = [*sorted(map(str, distinct)), *(f"{path} ({why})" for path, why in damaged.items())]

@@ -63,6 +63,8 @@ def _section(
     lines: list[tuple[Cell, str]] = []
     inside = seen = False
     for cell in cells:
+        if not (inside or opening.search(cell.source)):
+            continue
         for line in [*cell.source.splitlines(), ""]:
             if line.startswith("#") and not cell.is_code:
                 if opening.match(line):

@@ -11,7 +11,8 @@ from gnnlab.errors import SandboxError
 from gnnlab.kit import codec
 from gnnlab.kit.failures import Failure
 from gnnlab.kit.student import read_reply
-from gnnlab.sandbox.server import Sandbox, environment
+from gnnlab.sandbox.launch import environment
+from gnnlab.sandbox.server import Sandbox
 from gnnlab.sandbox.worker import Worker
 
 
@@ -28,7 +29,7 @@ def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
             "temporary": str(sandbox.root.parent),
             "port": listener.getsockname()[1],
             "judge": os.getpid(),
-            "variables": [*environment(sandbox.root, sandbox.device), "TMPDIR"],
+            "variables": [*environment(sandbox.root), *sandbox.variables, "TMPDIR"],
             "memory": (2 * sandbox.limits.memory_mb + 64) << 20,
         }
         request = {

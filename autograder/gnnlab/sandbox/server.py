@@ -1,27 +1,22 @@
-"""Starting and stopping the fork server."""
+"""The judge's handle on the fork server."""
 
 import dataclasses
 import os
-import pickle
 import select
 import shutil
-import site
 import socket
 import subprocess
 import sys
 import tempfile
-import uuid
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Self
 
-import platformdirs
-
 from gnnlab.errors import SandboxError
 from gnnlab.sandbox import gpu, paths
+from gnnlab.sandbox.launch import launch
 from gnnlab.worker.limits import Limits
 
-BOOT = "from gnnlab.worker.server import main; main()"
 START_SECONDS = 120
 
 
@@ -44,36 +39,25 @@ class Sandbox:
             raise SandboxError("the sandbox needs Linux")
         self.handout = handout
         self.limits = limits
-        self.device = device
         self.on_gpu = device not in (None, "cpu")
-        # The server makes it, so that there is no moment at which a killed grader would leave it.
-        self.root = Path(tempfile.gettempdir(), f"gnnlab-{uuid.uuid4().hex[:16]}").resolve()
-        home = self.root / "handout"
+        self.variables = _torch_environment(device)
+        started = launch()
+        self.root, self._control, self._log = started.root, started.control, started.log
+        self._process = started.process
         self._is_ready = False
-        settings = {
-            "root": str(self.root),
-            "handout": dict(handout),
-            "setup": setup,
-            "device": device,
-            "limits": dataclasses.asdict(limits),
-            "readable": [str(path) for path in [home, *paths.readable([self.root, *secrets])]],
-            "listable": [str(path) for path in paths.library_folders() if path.is_dir()],
-        }
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        with theirs, tempfile.TemporaryFile() as stdin:
-            pickle.dump(settings, stdin)
-            stdin.seek(0)
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-s", "-c", BOOT, str(theirs.fileno())],
-                stdin=stdin,
-                stdout=self._log,
-                stderr=self._log,
-                pass_fds=[theirs.fileno()],
-                cwd="/",
-                env=environment(home, device),
-                start_new_session=True,
-            )
+        readable = [started.home, *paths.readable([self.root, *secrets])]
+        started.brief(
+            {
+                "root": str(self.root),
+                "handout": dict(handout),
+                "setup": setup,
+                "device": device,
+                "variables": self.variables,
+                "limits": dataclasses.asdict(limits),
+                "readable": [str(path) for path in readable],
+                "listable": [str(path) for path in paths.library_folders() if path.is_dir()],
+            }
+        )
 
     def new_folder(self) -> Path:
         if not self._is_ready:
@@ -117,30 +101,6 @@ class Sandbox:
         if self._process.wait() != 0:
             remove_tree(self.root)
         self._log.close()
-
-
-def environment(home: Path, device: str | None) -> dict[str, str]:
-    usual = {Path(folder).resolve() for folder in site.getsitepackages()}
-    folders = [
-        path for path in [paths.ENGINE.parent, *paths.package_folders()] if path not in usual
-    ]
-    # Some processors need these for right results, and some Pythons the last to start at all.
-    kept = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH")
-    return {name: os.environ[name] for name in kept if name in os.environ} | {
-        "GNNLAB_GRADING": "1",
-        "HOME": str(home),
-        "IPYTHONDIR": str(home),
-        "LC_ALL": "C.UTF-8",
-        "MALLOC_ARENA_MAX": "1",
-        "MPLBACKEND": "agg",
-        "MPLCONFIGDIR": str(platformdirs.user_cache_path("gnnlab") / "matplotlib"),
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-        "PYTHONHASHSEED": "0",
-        "PYTHONPATH": os.pathsep.join(map(str, folders)),
-        "PYTHONUTF8": "1",
-        **_torch_environment(device),
-    }
 
 
 def _torch_environment(device: str | None) -> dict[str, str]:

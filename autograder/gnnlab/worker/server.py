@@ -7,6 +7,7 @@ the judge lets go, or dies, the worker is killed and its exit status sent back.
 
 import contextlib
 import gc
+import importlib
 import os
 import pickle
 import selectors
@@ -30,11 +31,15 @@ from gnnlab.worker.limits import Limits
 from gnnlab.worker.serve import serve
 from gnnlab.worker.syscalls import build_filter
 
+_LIBRARIES = """
+    matplotlib.backends.backend_agg matplotlib.pyplot
+    scipy.linalg scipy.sparse.csgraph scipy.sparse.linalg scipy.special statistics
+"""
 _WARM_UP = """
-import matplotlib.backends.backend_agg, matplotlib.pyplot, numpy, scipy.linalg, scipy.sparse.linalg
+import numpy, scipy
 numpy.linalg.eigh(numpy.random.default_rng(0).random((9, 9)) @ numpy.eye(9))
 repr(scipy.sparse.csr_array(numpy.eye(2)).toarray())
-del matplotlib, numpy, scipy
+del numpy, scipy
 %matplotlib inline
 """
 
@@ -50,16 +55,14 @@ class Server:
         # Each looks for libc on first use, which takes a process.
         seccompy.supported()
         confine.has_landlock()
-        given = set(os.environ)
         if settings["device"]:
             _warm_up_torch()
         for source in (_WARM_UP, settings["setup"]):
             if problems := self._shell.run(source, "<setup>"):
                 raise RuntimeError(f"the setup cell failed: {problems[0]['message']}")
-        for name in set(os.environ) - given:
-            del os.environ[name]  # set by libraries as they load; the probe admits no strangers
         self._last_descriptor = max(int(path.name) for path in Path("/proc/self/fd").iterdir())
         gc.freeze()  # or each worker's collector would copy every page
+        gc.enable()
 
     def run(self, control: socket.socket) -> None:
         selector = selectors.PollSelector()
@@ -133,14 +136,23 @@ def _warm_up_torch() -> None:
 
 
 def main() -> None:
-    settings = pickle.load(sys.stdin.buffer)
+    gc.disable()  # the libraries make little garbage, and much to look through
+    given = set(os.environ)
+    for library in _LIBRARIES.split():
+        importlib.import_module(library)
     control = socket.socket(fileno=int(sys.argv[1]))
+    if not control.recv(16):
+        return
+    settings = pickle.load(sys.stdin.buffer)
+    os.environ.update(settings["variables"])
     root = Path(settings["root"])
     os.umask(0o077)
     status = 1
     try:
         _furnish(root, settings.pop("handout"))
         server = Server(settings)
+        for name in os.environ.keys() - given - settings["variables"].keys():
+            del os.environ[name]  # set by libraries as they load; the probe admits no strangers
         try:
             control.send(b"ready")
             server.run(control)
