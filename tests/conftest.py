@@ -2,6 +2,7 @@ import os
 import sys
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 # nbgrader runs `alembic` by name, and `make` does not activate the environment.
 os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
 
@@ -19,7 +20,6 @@ os.environ.setdefault("GNNLAB_DATA", os.devnull)  # so that no notebook tries a 
 
 GROUPS = {
     "test_installations": "test_awkward_submissions",
-    "test_every_assignment": "course",
     "test_cluster": "test_promises",
     "test_faults": "test_promises",
 }

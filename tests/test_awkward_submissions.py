@@ -106,6 +106,7 @@ def test_nothing_is_written_outside_the_output_folder(folder, out):
         "gradebook.db",
         "grades.csv",
         "index.html",
+        ".lock",
     }
 
 

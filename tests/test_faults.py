@@ -184,4 +184,4 @@ def test_haste_with_slow_cells_costs_no_points(grade, vectors, tmp_path):
     )
     assert set(scores(tmp_path / "out").values()) == {"5.5"}
     assert "No score depends on it" in (tmp_path / "out/feedback/idle.html").read_text()
-    assert "was slow" not in (tmp_path / "out/feedback/needed.html").read_text()
+    assert "timed out" not in (tmp_path / "out/feedback/needed.html").read_text()

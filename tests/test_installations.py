@@ -1,5 +1,6 @@
 """The promises again, for root and for an ordinary user, from a checkout and from a wheel."""
 
+import functools
 import os
 import shutil
 import sys
@@ -41,19 +42,22 @@ def python():
     pytest.skip("no Python 3.11 or later here can be run by an ordinary user")
 
 
-@pytest.fixture(scope="module", params=["checkout", "wheel"])
+@pytest.fixture
 def programs(request, place, python):
+    return installed(request.param, place, python)
+
+
+@functools.cache
+def installed(form, place, python):
     source = ["--editable", place / "checkout"]
-    if request.param == "wheel":
+    if form == "wheel":
         uv = Path(sys.executable).with_name("uv")
         run(uv, "build", "--quiet", "--wheel", "--out-dir", place / "dist", place / "checkout")
         source = list((place / "dist").glob("*.whl"))
-    return make_venv(
-        place / f"{request.param}-venv", "--compile-bytecode", *source, "pytest", python=python
-    )
+    return make_venv(place / f"{form}-venv", "--compile-bytecode", *source, "pytest", python=python)
 
 
-@pytest.fixture(params=["root", "user"])
+@pytest.fixture
 def person(request, place):
     if request.param == "root" and not IS_ROOT:
         pytest.skip("the tests are not running as root")
@@ -64,6 +68,11 @@ def person(request, place):
     return {"cwd": home, "env": env, **as_user(request.param)}
 
 
+@pytest.mark.parametrize(
+    ("programs", "person"),  # whoever runs the tests has tried the checkout already
+    [("checkout", "user"), ("wheel", "root"), ("wheel", "user")],
+    indirect=True,
+)
 def test_promises(programs, person):
     home = person["cwd"]
     shutil.copy(ROOT / "tests/test_promises.py", home)
@@ -71,6 +80,7 @@ def test_promises(programs, person):
     assert " passed" in output and "skipped" not in output
 
 
+@pytest.mark.parametrize("programs", ["checkout", "wheel"], indirect=True)
 def test_the_demo_runs_for_an_ordinary_user(programs, place):
     home = Path(tempfile.mkdtemp(dir=place))
     home.chmod(0o777)

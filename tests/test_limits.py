@@ -1,5 +1,6 @@
 """Each stated limit, just inside and just past it, in a process capped in memory and CPU time."""
 
+import gc
 import io
 import json
 import multiprocessing
@@ -112,6 +113,7 @@ LIMITS = {
 
 
 def attempt(limit, size):
+    gc.freeze()  # the test runner's own objects
     limit_memory(MEMORY_MB)
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     if limit not in LIMITS:

@@ -16,16 +16,15 @@ from gnnlab.authoring.key import Key
 from gnnlab.kit import codec
 from support import ASSIGNMENTS, make_venv, run
 
+# With the blank handout and the export too. `verify` runs every blank handout, without a kernel.
+THOROUGH = ("01-laplacians", "03-gcn", "12-gpu-message-passing")
+
 
 @pytest.fixture(scope="module")
 def student_python(tmp_path_factory):
     """A student's environment: a kernel and the kit's four libraries, but no gnnlab."""
     libraries = ["numpy", "scipy", "matplotlib", "ipython", "ipykernel"]
     programs = make_venv(tmp_path_factory.mktemp("student") / "venv", *libraries)
-    if torch := importlib.util.find_spec("torch"):
-        # Lent, not installed: PyPI's build is gigabytes. A plain folder's .pth files are not run.
-        [packages] = programs.parent.glob("lib/*/site-packages")
-        (packages / "torch.pth").write_text(str(Path(torch.origin).parents[1]))
     assert "ModuleNotFoundError" in run(programs / "python", "-c", "import gnnlab", status=1)
     run(programs / "python", "-m", "ipykernel", "install", "--sys-prefix", "--name", "student")
     return programs
@@ -35,6 +34,8 @@ def execute(folder, name, programs, monkeypatch):
     monkeypatch.setenv("JUPYTER_PATH", str(programs.parent / "share/jupyter"))
     notebook = nbformat.read(folder / f"{name}.ipynb", 4)
     nbformat.validate(notebook)
+    if name not in THOROUGH:
+        notebook.cells = [cell for cell in notebook.cells if cell.source != "grader.export()"]
     nbclient.execute(notebook, cwd=str(folder), kernel_name="student")
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
@@ -49,9 +50,15 @@ def test_notebooks_run_in_a_real_kernel_without_gnnlab(
 ):
     count = len(Assignment(bundled(), name).questions)
     shutil.copytree(released / name, tmp_path / name)
-    blank = text_of(execute(tmp_path / name / "student", name, student_python, monkeypatch))
-    assert f"0 of {count} questions pass" in blank
-    assert blank.count("not started") >= 2 * count and "then run this cell again" in blank
+    if bundled().settings_of(name).torch:
+        # Lent, since PyPI's build is gigabytes. gnnlab's .pth file is not read from there.
+        monkeypatch.setenv(
+            "PYTHONPATH", str(Path(importlib.util.find_spec("torch").origin).parents[1])
+        )
+    if name in THOROUGH:
+        blank = text_of(execute(tmp_path / name / "student", name, student_python, monkeypatch))
+        assert f"0 of {count} questions pass" in blank
+        assert blank.count("not started") >= 2 * count and "then run this cell again" in blank
     solved = execute(tmp_path / name / "solution", name, student_python, monkeypatch)
     assert f"{count} of {count} questions pass" in text_of(solved)
     assert "then run this cell again" not in text_of(solved)

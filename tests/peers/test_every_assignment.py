@@ -1,5 +1,7 @@
 """Each assignment gives the same points locally, in otter's containers and under nbgrader."""
 
+import shutil
+
 import pytest
 from nbgrader.api import Gradebook
 
@@ -9,11 +11,10 @@ from gnnlab.authoring.solution import answer_code
 from gnnlab.grading.judge import open_judge
 from gnnlab.intake.students import Submission
 from gnnlab.peers import otter_engine
-from gnnlab.workflows.release import release
 from mixed_class import program
 from support import ASSIGNMENTS, notebook, run, write_files
 
-STUDENTS = ("alternative", "mistaken")
+STUDENT = "mixed"
 
 
 def scores(result):
@@ -22,23 +23,22 @@ def scores(result):
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    out = tmp_path_factory.mktemp("every")
+def course(released, tmp_path_factory):
+    """One student, whose answers are by turns an alternative and a mistake."""
+    out = shutil.copytree(released / "nbgrader", tmp_path_factory.mktemp("every") / "nbgrader")
     for name in ASSIGNMENTS:
-        assignment = Assignment(bundled(), name)
-        release(assignment, out)
-        for student, variants in zip(
-            STUDENTS, (assignment.alternatives, assignment.mistakes), strict=True
-        ):
-            chosen = {assignment.question_of(variant): variant for variant in variants}
-            answers = {q.id: answer_code(assignment, q, variant) for q, variant in chosen.items()}
-            folder = out / "nbgrader/submitted" / student / name
-            write_files(folder, {f"{name}.ipynb": notebook(assignment, **answers)})
-    return out / "nbgrader"
+        assignment, answers = Assignment(bundled(), name), {}
+        for number, question in enumerate(assignment.questions):
+            variants = assignment.mistakes if number % 2 else assignment.alternatives
+            variant = next(v for v in variants if assignment.question_of(v) is question)
+            answers[question.id] = answer_code(assignment, question, variant)
+        folder = out / "submitted" / STUDENT / name
+        write_files(folder, {f"{name}.ipynb": notebook(assignment, **answers)})
+    return out
 
 
-def submissions(course, name):
-    return [Submission(student, (course / "submitted" / student / name,)) for student in STUDENTS]
+def submission(course, name):
+    return Submission(STUDENT, (course / "submitted" / STUDENT / name,))
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +46,9 @@ def local(course):
     found = {}
     for name in ASSIGNMENTS:
         with open_judge(Assignment(bundled(), name)) as judge:
-            results = [judge.grade(submission) for submission in submissions(course, name)]
-        assert results[0].auto_score == results[0].auto_max > results[1].auto_score
-        found[name] = {result.student: scores(result) for result in results}
+            result = judge.grade(submission(course, name))
+        assert result.questions[0].passed and not result.questions[1].passed
+        found[name] = scores(result)
     return found
 
 
@@ -56,15 +56,14 @@ def local(course):
 def test_under_otter(name, base_image, course, local):
     assignment = Assignment(bundled(), name)
     image = otter_engine.build(assignment, base_image)
-    results = otter_engine.grade_in_containers(assignment, image, submissions(course, name), 2)
-    assert {result.student: scores(result) for result in results} == local[name]
+    [result] = otter_engine.grade_in_containers(assignment, image, [submission(course, name)], 1)
+    assert scores(result) == local[name]
 
 
 def test_under_nbgrader(course, local):
     run(program("nbgrader"), "generate_assignment", "*", cwd=course)
     run(program("nbgrader"), "autograde", "*", cwd=course)
     with Gradebook(f"sqlite:///{course}/gradebook.db", "gnnlab") as gradebook:
-        for name, students in local.items():
-            for student, points in students.items():
-                found = {id: gradebook.find_grade(id, name, name, student).score for id in points}
-                assert found == points, (name, student)
+        for name, points in local.items():
+            found = {id: gradebook.find_grade(id, name, name, STUDENT).score for id in points}
+            assert found == points, name

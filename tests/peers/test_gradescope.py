@@ -8,7 +8,7 @@ import pytest
 
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import Course
-from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, assert_nothing_learnt
+from mixed_class import FOUND_NOTHING, NAME, QUESTIONS, WRONG, assert_nothing_learnt
 from support import notebook, run, write_files
 
 DOCKERFILE = """
@@ -98,8 +98,9 @@ def test_hidden_cases_wait_and_written_answers_have_no_score(submit, world, expe
 
 def test_hoarding_memory_stays_inside_the_containers_limit(submit, world, expected):
     hoard = "hoard = []\nwhile True: hoard.append(np.ones(10**6))"
-    results = submit(notebook(Assignment(Course(world / "course"), NAME), before=[hoard]))
-    assert scores(results) == expected["right"] and "memory limit" in results["output"]
+    # With a wrong answer, so that the cell is given its full time.
+    results = submit(notebook(Assignment(Course(world / "course"), NAME), [hoard], q1=WRONG))
+    assert scores(results) == [0, *expected["right"][1:]] and "memory limit" in results["output"]
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,7 @@ def test_the_kit_uses_nothing_that_windows_or_a_bare_environment_lacks():
     posix = {"fcntl", "grp", "pty", "pwd", "resource", "signal", "termios", "tty"}
     allowed = sys.stdlib_module_names - posix
     allowed |= {"IPython", "course", "gnnlab", "matplotlib", "numpy", "scipy", "traitlets"}
+    allowed |= {"torch"}  # the other assignments are run without it in test_release.py
     used_of_os = set()
     for path in [*ENGINE.glob("kit/*.py"), *ROOT.glob("course/*.py")]:
         for node in ast.walk(ast.parse(path.read_text())):

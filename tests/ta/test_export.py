@@ -93,3 +93,10 @@ def test_a_table_of_the_whole_course(week):
     assert (rows["s2"]["02-tables"], rows["s2"]["total"]) == ("", "7.5")
     assert rows["damaged"]["total"] == "" and "unreadable" in rows["damaged"]["notes"]
     assert "'=1+1" in rows
+
+
+def test_another_courses_rules_are_never_taken_by_chance(week, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(week.course, week.folder / "copy"))
+    assert "give --course" in week.export("--partial", "--out", "t.csv", status=1)
+    shutil.rmtree(week.course)
+    assert "copy" in week.export("--partial", "--out", "t.csv")

@@ -98,3 +98,11 @@ def test_a_row_follows_the_rosters_spelling_and_can_be_forgotten(week):
     students = week.rows().keys()
     assert {"S1", "absent", "s2"} <= students and not {"s1", "damaged"} & students
     assert not (week.out / "feedback/damaged.html").exists()
+
+
+def test_a_mark_outlives_a_damaged_upload_between_two_answers(week):
+    week.mark("s2", 1)
+    week.grade({"s2.ipynb": ""})
+    week.grade({"s2.ipynb": notebook(week.assignment, w1="Reason two.")})
+    standing = week.standing("s2")
+    assert standing.scores["w1"] == 1.5 and "changed after it was marked" in standing.doubts[0]

@@ -32,7 +32,6 @@ CREATE TABLE results (
     summary TEXT NOT NULL,
     record TEXT NOT NULL
 );
-CREATE INDEX history ON results (student);
 -- The class as it stands. `basis` is a hash of all that went into the result.
 CREATE TABLE students (
     student TEXT PRIMARY KEY,

@@ -72,8 +72,9 @@ class Gradebook:
         assert run is not None
         return run
 
-    def save(self, run: int, result: Result, receipt: Receipt, basis: str) -> Summary:
-        summary = Summary.of(result)
+    def save(
+        self, run: int, result: Result, summary: Summary, receipt: Receipt, basis: str
+    ) -> None:
         row = (result.student, run, result.status.value, result.submission_hash)
         with self.together():
             id = self._db.execute(
@@ -84,7 +85,6 @@ class Gradebook:
                 "REPLACE INTO students VALUES (?, ?, ?, ?, ?)",
                 (result.student, result.name, _text(receipt), basis, id),
             )
-        return summary
 
     def describe(self, student: str, name: str, receipt: Receipt) -> None:
         change = "UPDATE students SET name = ?, receipt = ? WHERE student = ?"
@@ -106,12 +106,6 @@ class Gradebook:
     def result(self, entry: Entry) -> Result:
         [(record,)] = self._db.execute("SELECT record FROM results WHERE id = ?", [entry.result])
         return json.decode(record, type=Result)
-
-    def earlier(self, entry: Entry) -> Iterator[Summary]:
-        """The student's results before this one, newest first."""
-        query = "SELECT summary FROM results WHERE student = ? AND id < ? ORDER BY id DESC"
-        for (summary,) in self._db.execute(query, (entry.student, entry.result)).fetchall():
-            yield _SUMMARY.decode(summary)
 
     def remember(self, name: str, value: object) -> None:
         self._db.execute("REPLACE INTO derived VALUES (?, ?)", (name, _text(value)))

@@ -86,7 +86,8 @@ def _is_settled(question: QuestionResult, tried: Collection[str]) -> bool:
     """Whether it is right, or wrong for a reason that lies in the answer itself."""
     kinds = {check.problem.kind for check in question.checks if check.problem}
     untouched = question.id not in tried and kinds == {Kind.NOT_STARTED}
-    return kinds <= {Kind.TIMEOUT} or untouched or bool(question.mistake)
+    lacks_nothing = kinds.isdisjoint({Kind.ERROR, Kind.MISSING, Kind.NOT_STARTED})
+    return kinds <= {Kind.TIMEOUT} or untouched or bool(question.mistake and lacks_nothing)
 
 
 def _own_cells(assignment: Assignment, work: Work, code: Mapping[int, str]) -> list[OwnCell]:

@@ -33,8 +33,10 @@ class Plan:
     def save(self, run: int, result: Result) -> None:
         student = result.student
         receipt, basis = self.to_grade[student].receipt, self._bases[student]
-        summary = self._gradebook.save(run, result, receipt, basis)
-        if (before := self._before.get(student)) and (move := _move(before.summary, summary)):
+        before = self._before.get(student)
+        summary = Summary.of(result, before.summary if before else None)
+        self._gradebook.save(run, result, summary, receipt, basis)
+        if before and (move := _move(before.summary, summary)):
             self.moves.append(f"{student}: {move}, as {self._cause(before)}")
 
     def _consider(self, submission: Submission, basis: str, everyone: bool) -> None:

@@ -55,7 +55,6 @@ class Standings:
     """The class as the gradebook and the course folder have it now."""
 
     def __init__(self, gradebook: Gradebook, course: Course) -> None:
-        self._gradebook = gradebook
         self.course = course
         self.outline = outline = gradebook.outline
         self.entries = gradebook.entries()
@@ -102,8 +101,8 @@ class Standings:
         """The mark of this answer or else of the student's last marked one, and whether of this."""
         if saved := self.marks.get((question, entry.summary.answers.get(question, ""))):
             return saved.value, True
-        for summary in self._gradebook.earlier(entry) if self.marks else ():
-            if saved := self.marks.get((question, summary.answers.get(question, ""))):
+        for answer in entry.summary.former.get(question, ()):
+            if saved := self.marks.get((question, answer)):
                 return saved.value, False
         return None, False
 
@@ -146,6 +145,8 @@ class Standings:
         standing.overrides[id] = saved.value
         if saved.value.answer != answer_hash(standing.entry, id):
             standing.doubts.append(f"the work changed after the override of {id}")
+        if saved.value.points > self._raw_points.get(id, self.total_max):
+            standing.doubts.append(f"the override of {id} is above what it is now worth")
         return saved.value.points
 
 

@@ -11,7 +11,10 @@ _NOTES, _NOTE_LENGTH = 8, 200
 
 
 class Summary(Struct, gc=False):
-    """All by question. `answers` holds each answer's hash, to which people's marks are tied."""
+    """All by question. `answers` holds each answer's hash, to which people's marks are tied.
+
+    `former` holds those of the student's earlier written answers, newest first.
+    """
 
     status: Status
     scores: dict[str, float]
@@ -19,11 +22,12 @@ class Summary(Struct, gc=False):
     failed_checks: list[str]
     hints: dict[str, str]
     answers: dict[str, str]
+    former: dict[str, list[str]]
     concerns: list[str]
     notes: list[str]
 
     @classmethod
-    def of(cls, result: Result) -> "Summary":
+    def of(cls, result: Result, before: "Summary | None") -> "Summary":
         questions = result.questions
         answers = {question.id: _hash(result.code_of(question.id)) for question in questions}
         for answer in result.written:
@@ -37,9 +41,18 @@ class Summary(Struct, gc=False):
             failed_checks=[c.name for question in questions for c in question.checks if c.problem],
             hints={question.id: question.hint for question in questions if question.hint},
             answers=answers,
+            former=_former(before, answers) if before else {},
             concerns=_concerns(result),
             notes=[remark[:_NOTE_LENGTH] for remark in result.remarks[:_NOTES]],
         )
+
+
+def _former(before: Summary, answers: dict[str, str]) -> dict[str, list[str]]:
+    return before.former | {
+        id: [old, *before.former.get(id, [])]
+        for id, old in before.answers.items()
+        if id not in before.scores and old != answers.get(id)
+    }
 
 
 def _hash(text: str) -> str:

@@ -44,7 +44,10 @@ class Cluster:
             tuple, [self.batch, gnnlab.__version__, assignment.name, device]
         )
         self._course = client.submit(bytes, content)
-        self.environment = f"{self._ask(None)}, on Dask"
+        try:
+            self.environment = f"{self._ask(None)}, on Dask"
+        except Exception as error:
+            raise GnnlabError(f"the cluster cannot grade: {error}") from None
 
     def grade(self, submissions: Sequence[Submission], jobs: int) -> Results:
         """Files are read here, so that nodes need no shared file system."""

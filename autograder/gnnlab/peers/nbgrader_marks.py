@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,11 @@ def write_marks(
         raise GnnlabError("install nbgrader, with `pip install '.[nbgrader]'`") from None
 
     name, notes, written = standings.outline.name, [], 0
-    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+    # nbgrader's own use of SQLAlchemy warns on each new submission.
+    with (
+        tempfile.TemporaryDirectory(dir=out.parent) as folder,
+        warnings.catch_warnings(action="ignore"),
+    ):
         copy = Path(folder, "gradebook.db")
         with Gradebook(f"sqlite:///{copy}", _copied(template, copy, name)) as gradebook:
             known = {student.id for student in gradebook.students}

@@ -35,7 +35,7 @@ class Launch:
                 stderr=self.log,
                 pass_fds=[theirs.fileno()],
                 cwd="/",
-                env=environment(self.home),
+                env=environment(),
                 start_new_session=True,
             )
 
@@ -58,7 +58,7 @@ def launch() -> Launch:
     return _spares.pop() if _spares else Launch()
 
 
-def environment(home: Path) -> dict[str, str]:
+def environment() -> dict[str, str]:
     usual = {Path(folder).resolve() for folder in site.getsitepackages()}
     folders = [
         path for path in [paths.ENGINE.parent, *paths.package_folders()] if path not in usual
@@ -67,8 +67,9 @@ def environment(home: Path) -> dict[str, str]:
     kept = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH")
     return {name: os.environ[name] for name in kept if name in os.environ} | {
         "GNNLAB_GRADING": "1",
-        "HOME": str(home),
-        "IPYTHONDIR": str(home),
+        # Until the server has a folder. Indexing the fonts would make a home that is missing.
+        "HOME": os.devnull,
+        "IPYTHONDIR": os.devnull,
         "LC_ALL": "C.UTF-8",
         "MALLOC_ARENA_MAX": "1",
         "MPLBACKEND": "agg",

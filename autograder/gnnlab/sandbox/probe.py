@@ -29,7 +29,7 @@ def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
             "temporary": str(sandbox.root.parent),
             "port": listener.getsockname()[1],
             "judge": os.getpid(),
-            "variables": [*environment(sandbox.root), *sandbox.variables, "TMPDIR"],
+            "variables": [*environment(), *sandbox.variables, "TMPDIR"],
             "memory": (2 * sandbox.limits.memory_mb + 64) << 20,
         }
         request = {

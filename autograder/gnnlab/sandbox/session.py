@@ -18,7 +18,7 @@ MAX_STOPS = 12
 HASTY_SECONDS = 0.3
 _HASTY_STOPS = 4
 _PROBLEMS_PER_CELL = 5
-_CUT_SHORT = "This was slow. No score depends on it, so it was stopped."
+_CUT_SHORT = "This timed out. No score depends on it, so it was not waited for."
 
 
 class TooHasty(Exception):

@@ -174,5 +174,6 @@ def _furnish(root: Path, handout: dict[str, bytes]) -> None:
     (root / "handout").mkdir(parents=True)
     root.chmod(0o711)
     os.chdir(root / "handout")
+    os.environ["HOME"] = os.environ["IPYTHONDIR"] = str(root / "handout")
     for name, content in handout.items():
         Path(name).write_bytes(content)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import gnnlab
 from gnnlab.authoring.assignment import Assignment
-from gnnlab.authoring.course import SETTINGS, Course
+from gnnlab.authoring.course import SETTINGS, Course, bundled
 from gnnlab.authoring.solution import answer_code
 from gnnlab.errors import GnnlabError
 from gnnlab.grading.gradebook import Gradebook
@@ -19,11 +19,18 @@ from gnnlab.pages.report import class_report
 
 
 def course_of(gradebook: Gradebook, named: Path | None) -> Course:
-    """Never the bundled one by chance, which would lose the deadlines and the weights."""
-    folder = named or Path(gradebook.outline.course_folder)
-    if not (named or (folder / SETTINGS).is_file()):
-        raise GnnlabError(f"the course is no longer in {folder}: give --course")
-    return Course(folder)
+    """The one that graded it. Another, taken by chance, would have other deadlines and weights."""
+    if named:
+        return Course(named)
+    recorded, here = Path(gradebook.outline.course_folder), Course.find()
+    is_elsewhere = here.root not in (recorded, bundled().root)
+    if not (recorded / SETTINGS).is_file():
+        if not is_elsewhere:
+            raise GnnlabError(f"the course is no longer in {recorded}: give --course")
+        return here
+    if is_elsewhere:
+        raise GnnlabError(f"{recorded} graded this, and you are in {here.root}: give --course")
+    return Course(recorded)
 
 
 def publish(gradebook: Gradebook, standings: Standings) -> Sequence[Standing]:
