@@ -15,7 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 benchmark: .venv/.installed-dev
-	$(BIN)/python -m benchmarks.throughput
+	$(BIN)/python -m benchmarks.peers 03-gcn
 
 # The versions that autograder.zip installs.
 pins: .venv/.installed-dev

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks.common import grade_command, scores_in, timed
+from benchmarks.common import Command, grade_command, scores_in, timed
 from gnnlab.authoring.assignment import Assignment
 from gnnlab.authoring.course import bundled
 from gnnlab.authoring.handout import as_ipynb
@@ -27,17 +27,17 @@ _TROUBLES = [
 ]
 
 
-def peak_memory(name: str, folder: Path, out: Path) -> int:
-    """Proportional set size of all processes, which counts a page that forks share only once."""
-    command, peak = list(map(str, grade_command(name, folder, out))), 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as grader:
+def watched(command: Command) -> tuple[float, int]:
+    """Seconds, and the peak proportional set size, which counts a shared page only once."""
+    started, peak = time.perf_counter(), 0
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as grader:
         root = psutil.Process(grader.pid)
         while grader.poll() is None:
             with contextlib.suppress(psutil.Error):
                 family = [root, *root.children(recursive=True)]
                 peak = max(peak, sum(process.memory_full_info().pss for process in family))
-            time.sleep(0.1)
-    return peak
+            time.sleep(0.25)
+    return time.perf_counter() - started, peak
 
 
 @click.command(help=__doc__)
@@ -45,7 +45,7 @@ def peak_memory(name: str, folder: Path, out: Path) -> int:
 @click.option("--size", default=200, show_default=True)
 @click.option("--runs", default=3, show_default=True)
 @click.option("--troubled", is_flag=True, help="Every tenth submission loops or crashes.")
-@click.option("--memory", is_flag=True, help="Sample memory too, in a run of its own.")
+@click.option("--memory", is_flag=True, help="Sample memory too, which slows the runs a little.")
 def main(name: str, size: int, runs: int, troubled: bool, memory: bool) -> None:
     assignment = Assignment(bundled(), name)
     functions = [answer for answer in assignment.answers if callable(assignment.reference[answer])]
@@ -59,10 +59,11 @@ def main(name: str, size: int, runs: int, troubled: bool, memory: bool) -> None:
                 cells += [Cell(True, trouble.format(answer=functions[number % len(functions)]))]
             (folder / f"{number}.ipynb").write_bytes(as_ipynb(cells))
         outs = [Path(temporary, str(run)) for run in range(runs)]
-        times = [timed(grade_command(name, folder, out)) for out in outs]
+        commands = [grade_command(name, folder, out) for out in outs]
+        measured = [watched(command) if memory else (timed(command), 0) for command in commands]
         if any(len(scores_in(out / "grades.csv")) != size for out in outs):
             raise click.ClickException("not all were graded")
-        peak = peak_memory(name, folder, Path(temporary, "out")) if memory else 0
+    times, peak = [seconds for seconds, _ in measured], max(size for _, size in measured)
     median = statistics.median(times)
     click.echo(
         f"{name}: {size} submissions in {median:.2f} s ({min(times):.2f} to {max(times):.2f}), "

@@ -97,7 +97,8 @@ def grade(
     """
     from gnnlab.sandbox.launch import start_early
 
-    if not (dry_run or out.exists() or wishes["scheduler"] or wishes["engine"] == "otter"):
+    perhaps_idle = dry_run or (out / "gradebook.db").exists()
+    if not (perhaps_idle or wishes["scheduler"] or wishes["engine"] == "otter"):
         start_early()
 
     from gnnlab.grading.batch import default_jobs
