@@ -62,6 +62,14 @@ class Cluster:
             self._ended.set()
 
     def _ask(self, work: Work | None) -> Any:
+        try:
+            return self._wait_for(work)
+        except Exception:  # Dask has many kinds for this
+            if self._client.status != "running":
+                raise SandboxError("the scheduler was lost") from None
+            raise
+
+    def _wait_for(self, work: Work | None) -> Any:
         if self._ended.is_set():
             raise SandboxError("the cluster has no workers left")
         task = self._client.submit(
@@ -98,7 +106,8 @@ def open_cluster(address: str, assignment: Assignment, device: str) -> Iterator[
             yield cluster
         finally:
             with contextlib.suppress(OSError):
-                client.run(_forget, cluster.batch, on_error="ignore")
+                if client.status == "running":
+                    client.run(_forget, cluster.batch, on_error="ignore")
 
 
 class _Sealed:
