@@ -100,3 +100,11 @@ def test_another_courses_rules_are_never_taken_by_chance(week, monkeypatch):
     assert "give --course" in week.export("--partial", "--out", "t.csv", status=1)
     shutil.rmtree(week.course)
     assert "copy" in week.export("--partial", "--out", "t.csv")
+
+
+def test_the_only_column_is_not_filled_if_it_holds_another_assignments_grades(week):
+    text = "Student,ID,SIS Login ID,Section,Quiz (7)\nInvented,1,s1,A,4\n"
+    book = write_files(week.folder, {"book.csv": text}) / "book.csv"
+    upload = ["--partial", "--into", book, "--out", week.folder / "upload.csv"]
+    assert "--column" in week.export(*upload, status=1)
+    assert "Wrote 1 grades" in week.export(*upload, "--column", "Quiz")

@@ -9,6 +9,7 @@ from gnnlab.lms.gradebooks import Column, Gradebook
 from gnnlab.lms.matching import folded, words
 
 _DECIMAL = re.compile(r"-?[\d.,]*([.,])(?:\d\d?|\d{4,})")
+_GRADE_WORDS = frozenset({"grade", "mark", "points", "score"})
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -23,7 +24,9 @@ def pick(book: Gradebook, asked: str | None, names: Sequence[str]) -> Column:
     else:
         fits = [c for c in book.columns if any(_mentions(c.title, name) for name in names)]
         possible = [c for c in book.columns if book.system or _is_for_grades(book, c)]
-        fits = fits or (possible if len(possible) == 1 else [])
+        # The only column may be another assignment's, whose grades must not be replaced.
+        if not fits and len(possible) == 1 and _is_free(book, possible[0]):
+            fits = possible
     if len(fits) != 1:
         choices = "".join(f"\n  {book.header[c.index]}" for c in fits or book.columns)
         raise GnnlabError(
@@ -43,8 +46,17 @@ def _mentions(title: str, name: str) -> bool:
 
 def _is_for_grades(book: Gradebook, column: Column) -> bool:
     """In a plain table, a column that is in use may hold anything."""
-    if column.maximum or {"grade", "mark", "points", "score"} & set(words(column.title)):
-        return True
+    return bool(column.maximum or _GRADE_WORDS & set(words(column.title))) or _is_empty(
+        book, column
+    )
+
+
+def _is_free(book: Gradebook, column: Column) -> bool:
+    unnamed = book.system == "Moodle" or not _GRADE_WORDS.isdisjoint(words(column.title))
+    return unnamed or _is_empty(book, column)
+
+
+def _is_empty(book: Gradebook, column: Column) -> bool:
     return not any(book.cell(person.row, column.index) for person in book.people)
 
 
