@@ -30,7 +30,7 @@ def probe(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
             "port": listener.getsockname()[1],
             "judge": os.getpid(),
             "variables": [*environment(), *sandbox.variables, "TMPDIR"],
-            "memory": (2 * sandbox.limits.memory_mb + 64) << 20,
+            "memory": ((2 if sandbox.on_gpu else 1) * sandbox.limits.memory_mb + 64) << 20,
         }
         request = {
             "action": "drive",
